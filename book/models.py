@@ -27,7 +27,10 @@ def texts() -> tuple[Text, Text, Text]:
 def language_model(name: str) -> neural.NeuralModel:
     """``nnlm``, ``rnn``, ``gru``, ``lstm`` or ``transformer`` after ``STEPS`` steps."""
     train, valid, _ = texts()
-    return cached(neural.train, train, name, valid, steps=STEPS)
+    validations = 8 if name == "nnlm" else 1  # They are slow, and one curve is shown.
+    return cached(
+        neural.train, train, name, valid, steps=STEPS, validations=validations
+    )
 
 
 @cache

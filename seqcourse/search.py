@@ -115,10 +115,12 @@ def beam_search(
     limits: Sequence[int],
     width: int = 5,
     alpha: float = 1.0,
+    horizon: float = np.inf,
 ) -> list[list[Hypothesis]]:
     """Continue each history of ``state`` by at most its limit of tokens.
 
     Gives each search's finished hypotheses, the highest ``score(alpha)`` first.
+    With a ``horizon``, one is dropped unless that many more tokens could save it.
     """
     _check(limits, width, alpha)
     finished: list[list[Hypothesis]] = [[] for _ in limits]
@@ -131,7 +133,8 @@ def beam_search(
             finished[search].append(hypothesis)
             best[search] = max(best[search], hypothesis.score(alpha))
         # log P can only fall, and the length can only reach the limit.
-        could_win = beam.log_prob / limit[beam.search] ** alpha > best[beam.search]
+        longest = np.minimum(limit[beam.search], beam.ids.shape[1] + horizon)
+        could_win = beam.log_prob / longest**alpha > best[beam.search]
         going = ~ended & could_win
         if not going.any():
             return [sorted(each, key=lambda h: -h.score(alpha)) for each in finished]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 from jaxtyping import Float
-from torch import Tensor
+from torch import Tensor, nn
 
 
 def dropout(
@@ -20,3 +20,14 @@ def dropout(
     shape = [1 if axis in shared else size for axis, size in enumerate(x.shape)]
     keep = torch.rand(shape, device=x.device).ge_(rate)
     return x * keep.div_(1 - rate).to(x.dtype)
+
+
+class BatchDropout(nn.Module):
+    """Dropout with one mask for the whole batch, since drawing is slow on a CPU."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.rate = rate
+
+    def forward(self, x: Float[Tensor, "batch T H"]) -> Float[Tensor, "batch T H"]:
+        return dropout(x, self.rate * self.training, shared=[0])

@@ -2,8 +2,10 @@
 
 import ctypes
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -11,6 +13,10 @@ from torch import Tensor
 from seqcourse.errors import InputError
 
 PRECISIONS = ("auto", "float32", "bfloat16")
+MOST_AT_ONCE = 4  # More would wait for Python's lock, and each needs its own memory.
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -53,6 +59,25 @@ def reuse_freed_memory() -> None:
         trim_threshold, mmap_threshold = -1, -3  # From malloc.h.
         ctypes.CDLL(None).mallopt(trim_threshold, 2**29)
         ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
+
+
+def side_by_side(
+    work: Callable[[Job], Result], jobs: Sequence[Job]
+) -> Iterator[Result]:
+    """``map``, with torch's threads shared out between several jobs at once.
+
+    A search is many small operations, and each by itself gains little from threads.
+    """
+    threads = torch.get_num_threads()
+    at_once = max(min(threads, len(jobs), MOST_AT_ONCE), 1)
+    reuse_freed_memory()
+    try:
+        with ThreadPoolExecutor(
+            at_once, initializer=torch.set_num_threads, initargs=(threads // at_once,)
+        ) as pool:
+            yield from pool.map(work, jobs)
+    finally:
+        torch.set_num_threads(threads)  # New threads take the last number that was set.
 
 
 @contextmanager

@@ -118,5 +118,5 @@ def choose_loss(
     """The sampled loss for batches of so many tokens, if it would save much."""
     size = min(tokens + EXTRA_CANDIDATES, MOST_CANDIDATES)
     if exact or len(frequency) < 2 * (tokens + EXTRA_CANDIDATES):
-        return partial(smoothed_loss, smoothing=smoothing) if smoothing else exact_loss
+        return partial(smoothed_loss, smoothing=smoothing)
     return partial(sampled_loss, frequency=frequency, size=size, smoothing=smoothing)

@@ -13,12 +13,11 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
 from seqcourse.errors import InputError
-from seqcourse.neural.dropout import dropout
+from seqcourse.neural.dropout import BatchDropout
 from seqcourse.neural.positions import AddedPositions, rotate
 from seqcourse.neural.self_attention import Heads, split_heads
 
 MAX_LAYERS = 48
-BATCH = 0
 
 
 @dataclass(frozen=True)
@@ -139,7 +138,7 @@ class Block(nn.Module):
 
     def __init__(self, shape: Shape, cross: bool) -> None:
         super().__init__()
-        width, heads, self.rate = shape.width, shape.heads, shape.dropout
+        width, heads, self.drop = shape.width, shape.heads, BatchDropout(shape.dropout)
         self.norm_self, self.norm_feed = nn.LayerNorm(width), nn.LayerNorm(width)
         self.attention = SelfAttention(width, heads, shape.positions == "rotary")
         self.feed_forward = FeedForward(width, shape.inner, shape.tanh_gelu)
@@ -162,10 +161,6 @@ class Block(nn.Module):
             x = x + self.drop(self.cross(self.norm_cross(x), source, source_mask))
         x = x + self.drop(self.feed_forward(self.norm_feed(x)))
         return x, cache
-
-    def drop(self, x: Float[Tensor, "batch T H"]) -> Float[Tensor, "batch T H"]:
-        """Dropout. One mask serves the batch, since drawing is slow on a CPU."""
-        return dropout(x, self.rate * self.training, shared=[BATCH])
 
 
 class Transformer(nn.Module):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NoReturn, Self
 
 import numpy as np
@@ -14,12 +15,14 @@ from torch import Tensor, nn
 from seqcourse.errors import InputError
 from seqcourse.lm import LanguageModel
 from seqcourse.neural.batches import PADDING, padded, teacher_inputs
-from seqcourse.neural.hardware import in_working_precision
+from seqcourse.neural.hardware import in_working_precision, side_by_side
 from seqcourse.neural.model import Memory, NeuralModel, NeuralState, word_vectors
 from seqcourse.search import Banning, Hypothesis, beam_search
 from seqcourse.storage import Arrays, Settings, pack_tokens, unpack_tokens
 from seqcourse.text import START, UNKNOWN, Vocabulary, split_at_ends
 from seqcourse.translation.translator import Translator
+
+HORIZON = 3  # It changes about one translation in a thousand, and saves a quarter.
 
 
 class EncoderDecoder(NeuralModel, Translator):
@@ -82,9 +85,15 @@ class EncoderDecoder(NeuralModel, Translator):
             if chosen:
                 limits = [self.longest_target(len(s)) for s in chosen.values()]
                 state = self.begin(list(chosen.values()))
-                found = beam_search(model, state, limits, width, alpha)
+                found = beam_search(model, state, limits, width, alpha, HORIZON)
                 best.update(zip(chosen, found, strict=True))
         return [best[i][0] for i in range(len(sources))]
+
+    def search_each(
+        self, batches: Sequence[Sequence[Int[np.ndarray, "S"]]], width: int
+    ) -> Iterator[list[Hypothesis]]:
+        with self.evaluating():
+            yield from side_by_side(partial(self.search, width=width), batches)
 
     def longest_target(self, source_length: int) -> int:
         """Where a search is cut off."""

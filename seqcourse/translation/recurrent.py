@@ -13,12 +13,10 @@ from seqcourse.errors import InputError
 from seqcourse.neural.attention import Attention
 from seqcourse.neural.batches import teacher_inputs
 from seqcourse.neural.cells import Cell
-from seqcourse.neural.dropout import dropout
+from seqcourse.neural.dropout import BatchDropout
 from seqcourse.neural.recurrent import RecurrentLayer, choose_cell
 from seqcourse.text import START, Vocabulary
 from seqcourse.translation.encoder_decoder import EncoderDecoder
-
-BATCH = 0
 
 
 class EncoderLayer(nn.Module):
@@ -91,6 +89,7 @@ class RecurrentTranslator(EncoderDecoder):
             RecurrentLayer(unit, width, width) for _ in range(layers)
         )
         self.attention = Attention(score, width) if score else None
+        self.drop = BatchDropout(dropout)
         self.start_vector = nn.Parameter(torch.zeros(width))  # The embedding of <s>.
         nn.init.uniform_(self.source_embeddings, -0.5, 0.5)  # Enough to move the cells.
 
@@ -143,7 +142,3 @@ class RecurrentTranslator(EncoderDecoder):
             raise InputError("this translator has no attention")
         h, memory = self.decode(teacher_inputs(targets), self.read_source(sources))
         return self.attention(h, memory.source, memory.real[:, None])[1]
-
-    def drop(self, x: Float[Tensor, "batch T H"]) -> Float[Tensor, "batch T H"]:
-        """Dropout. One mask serves the batch, since drawing is slow on a CPU."""
-        return dropout(x, self.dropout_rate, shared=[BATCH])

@@ -35,6 +35,12 @@ class Translator(Stored):
     ) -> list[Hypothesis]:
         """The best translation found for each source. Sources have no ``</s>``."""
 
+    def search_each(
+        self, batches: Sequence[Sequence[Int[np.ndarray, "S"]]], width: int
+    ) -> Iterator[list[Hypothesis]]:
+        """What :meth:`search` finds for each batch, in order."""
+        return (self.search(batch, width) for batch in batches)
+
     def source_ids(self, sentences: Sequence[str]) -> list[Int[np.ndarray, "S"]]:
         """Each sentence as the translator reads it."""
         return [
@@ -46,8 +52,10 @@ class Translator(Stored):
         check_width(beam)
         sources = self.source_ids(sentences) if len(sentences) else []
         translations = [""] * len(sources)
-        for batch in progress(list(_batches(sources, beam)), "Translating", " batches"):
-            found = self.search([sources[index] for index in batch], beam)
+        batches = list(_batches(sources, beam))
+        results = self.search_each([[sources[i] for i in b] for b in batches], beam)
+        steps = progress(batches, "Translating", " batches")
+        for batch, found in zip(steps, results, strict=True):
             for index, best in zip(batch, found, strict=True):
                 translations[index] = self._write(best, sentences[index])
         return translations

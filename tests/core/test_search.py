@@ -74,6 +74,18 @@ def test_stopping_early_changes_nothing(width, size):
         assert found[0].ids == plain_beam(model, width, 7, alpha)
 
 
+def test_a_horizon_gives_up_on_a_hypothesis_that_needs_longer_to_catch_up():
+    def probabilities(history):  # Stop at once, or say "a" six times for certain.
+        if not history:
+            return [0.6, 0, 0.4, 0]
+        return [1, 0, 0, 0] if len(history) == 6 else [0, 0, 1, 0]
+
+    model = Tree(probabilities)
+    for horizon, length in (0, 1), (1, 7), (math.inf, 7):
+        [found] = beam_search(model, model.start(1), [9], 2, horizon=horizon)
+        assert len(found[0].ids) == length
+
+
 def test_searches_in_a_batch_do_not_meet(zipf_sentences):
     model = ngram.train(seqcourse.encode(zipf_sentences(200)), "kneser-ney", order=3)
     state, limits = model.advance(model.start(4), np.arange(2, 6)), [3, 9, 1, 6]

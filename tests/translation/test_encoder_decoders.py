@@ -74,6 +74,17 @@ def test_batched_beam_search_equals_exhaustive_search(model):
         assert ours.log_prob == pytest.approx(best.log_prob)
 
 
+def test_batches_searched_side_by_side_equal_those_searched_in_turn(model):
+    batches, before = [[s] for s in model.source_ids(SOURCES)], torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        together = list(model.search_each(batches, 3))
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)
+    assert [h.ids for [h] in together] == [model.search(b, 3)[0].ids for b in batches]
+
+
 def test_a_saved_translator_is_the_same(model, tmp_path):
     seqcourse.save(model, tmp_path / "model")
     loaded = translation.load(tmp_path / "model")
