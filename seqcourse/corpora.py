@@ -9,12 +9,13 @@ from typing import Generic, NamedTuple, TypeVar
 
 from seqcourse.errors import InputError
 from seqcourse.pairs import Pair, linked_groups
+from seqcourse.prose import NO_ABBREVIATION
 
 # "[Applause]", and the bullets of written messages.
 NOT_SPOKEN = re.compile(r"\[[^\]\n]*\]|•")
 SENTENCE_GAP = re.compile(
-    r"""
-    (?<! \b[A-Z]\. ) (?<! \b(?:Mr|Ms|Dr|St|Jr|Sr|No|Lt)\. ) (?<! \b(?:Mrs|Gen|Sgt)\. )
+    rf"""
+    {NO_ABBREVIATION}
     (?: (?<= [.?!] ) | (?<= [.?!]" ) ) \s+ (?= "?[A-Z] )
     """,
     re.VERBOSE,

@@ -4,18 +4,25 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import TextIOWrapper
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import BinaryIO
 
 from seqcourse.errors import InputError
+from seqcourse.prose import sentences_of
 
 MAX_TEXT_BYTES = 2**30
 
 
-def read_sentences(path: str | Path) -> list[str]:
-    """Read a UTF-8 file with one sentence a line. Blank lines are skipped."""
-    sentences = list(filter(None, map(str.strip, read_lines(path))))
+def read_sentences(path: str | Path, prose: bool = False) -> list[str]:
+    """Read a UTF-8 file with one sentence a line. Blank lines are skipped.
+
+    With ``prose`` it is running text, which is cut where its sentences end.
+    """
+    lines = read_lines(path)
+    sentences = (
+        sentences_of(lines) if prose else list(filter(None, map(str.strip, lines)))
+    )
     if not sentences:
         raise InputError(f"{path} is empty")
     return sentences
@@ -25,15 +32,28 @@ def read_lines(path: str | Path | None) -> list[str]:
     """Every line of a UTF-8 file, or of standard input if there is no path."""
     if path is None:
         return _lines(sys.stdin.buffer, "the input")
-    if Path(path).stat().st_size > MAX_TEXT_BYTES:
-        raise InputError(f"{path} is larger than the limit of 1 GiB")
+    _check_size(Path(path).stat().st_size, path)
     with Path(path).open("rb") as file:
         return _lines(file, str(path))
 
 
+def _check_size(size: int, path: str | Path) -> None:
+    if size > MAX_TEXT_BYTES:
+        raise InputError(f"{path} is larger than the limit of 1 GiB")
+
+
+def _within_limit(file: BinaryIO, path: str) -> BytesIO:
+    """A pipe shows its size only as it is read."""
+    copy = BytesIO()
+    while copy.write(file.read(2**20)):
+        _check_size(copy.tell(), path)
+    copy.seek(0)
+    return copy
+
+
 def _lines(file: BinaryIO, path: str) -> list[str]:
     try:
-        content = TextIOWrapper(file, encoding="utf-8-sig").read()
+        content = TextIOWrapper(_within_limit(file, path), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(

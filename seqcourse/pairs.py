@@ -11,6 +11,9 @@ from seqcourse.errors import InputError
 from seqcourse.files import read_lines
 
 NOT_A_LETTER = re.compile(r"\W+")
+TATOEBA_ROW = re.compile(r"\d+\t[^\t]*\t\d+\t")  # Id, sentence, id, translation.
+NUMBERED_ROW = re.compile(r"\d+\t[^\t]*\t\s*\S")
+QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
 class Pair(NamedTuple):
@@ -22,22 +25,47 @@ class Pair(NamedTuple):
 
 def read_pairs(path: str | Path) -> list[Pair]:
     """Read lines of source, tab, target. Blank lines and later columns are skipped."""
-    pairs = []
-    for number, line in enumerate(read_lines(path), start=1):
-        columns = [column.strip() for column in line.split("\t")]
-        if not any(columns):
+    lines = read_lines(path)
+    wanted, pairs = _sentence_columns(lines, path), []
+    for number, line in enumerate(lines, start=1):
+        if not line or line.isspace():
             continue
+        columns = [column.strip() for column in line.split("\t")[wanted]]
         if len(columns) < 2:
             raise InputError(f"{path}, line {number}: no tab between source and target")
-        if not all(columns[:2]):
+        if not all(columns):
             side = "target" if columns[0] else "source"
             raise InputError(f"{path}, line {number}: the {side} is empty")
-        pairs.append(Pair(*columns[:2]))
+        pairs.append(Pair(*columns))
     if not pairs:
         raise InputError(f"{path} is empty")
-    if all(side[0] == side[-1] == '"' for pair in pairs for side in pair):
-        raise InputError(f"{path} has quotes round every column: save it without them")
+    if _quoted_by_a_spreadsheet([side for pair in pairs for side in pair]):
+        return [Pair(*map(_unquoted, pair)) for pair in pairs]
     return pairs
+
+
+def _sentence_columns(lines: list[str], path: str | Path) -> slice:
+    """The first two, unless the lines are numbered."""
+    rows = list(filter(str.strip, lines))
+    if rows and all(map(TATOEBA_ROW.match, rows)):
+        return slice(1, 4, 2)
+    if len(rows) > 2 and all(map(NUMBERED_ROW.match, rows[1:])):  # After any headings.
+        raise InputError(
+            f"{path} has numbers in its first column: keep only source and target"
+        )
+    return slice(2)
+
+
+def _quoted_by_a_spreadsheet(sides: list[str]) -> bool:
+    """One quotes every cell, or those that hold a comma or a quotation mark."""
+    marked = [side for side in sides if '"' in side]
+    return all(map(QUOTED.fullmatch, marked)) and (
+        len(marked) == len(sides) or all("," in s or '""' in s for s in marked)
+    )
+
+
+def _unquoted(side: str) -> str:
+    return side[1:-1].replace('""', '"').strip() if '"' in side else side
 
 
 def linked_groups(pairs: Sequence[Pair]) -> list[list[Pair]]:

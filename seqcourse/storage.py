@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from abc import ABC, abstractmethod
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -13,6 +13,7 @@ import xxhash
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from seqcourse.catalogue import NETWORKS
 from seqcourse.errors import InputError
 from seqcourse.files import replacing
 from seqcourse.lm import LanguageModel
@@ -24,21 +25,26 @@ Settings = dict[str, Any]
 
 # Each kind's class is imported on demand, so that a count model never loads torch.
 LANGUAGE_MODELS = {
-    "back-off": ("seqcourse.ngram.table", "BackoffModel"),
-    "church-gale": ("seqcourse.ngram.church_gale", "ChurchGale"),
-    "fixed-window": ("seqcourse.neural.fixed_window", "FixedWindowModel"),
-    "recurrent": ("seqcourse.neural.recurrent", "RecurrentModel"),
-    "transformer": ("seqcourse.neural.transformer_lm", "TransformerModel"),
+    "back-off": "seqcourse.ngram.table:BackoffModel",
+    "church-gale": "seqcourse.ngram.church_gale:ChurchGale",
+    **{network.kind: network.location for network in NETWORKS.values()},
 }
 TRANSLATORS = {
-    "noisy-channel": ("seqcourse.translation.channel", "NoisyChannel"),
-    "recurrent-translator": ("seqcourse.translation.recurrent", "RecurrentTranslator"),
-    "transformer-translator": (
-        "seqcourse.translation.transformer",
-        "TransformerTranslator",
-    ),
+    "noisy-channel": "seqcourse.translation.channel:NoisyChannel",
+    "recurrent-translator": "seqcourse.translation.recurrent:RecurrentTranslator",
+    "transformer-translator": "seqcourse.translation.transformer:TransformerTranslator",
 }
 KINDS = LANGUAGE_MODELS | TRANSLATORS
+
+# What a class may raise if a file's settings and arrays do not fit it.
+MISFITS = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 
 class Stored(ABC):
@@ -63,18 +69,33 @@ class StoredModel(LanguageModel, Stored):
 
 def class_of(kind: str) -> type[Stored]:
     """The class that unpacks a kind of model."""
-    module, name = KINDS[kind]
-    return getattr(import_module(module), name)
+    return resolve_name(KINDS[kind])
 
 
 def pack_tokens(vocabulary: Vocabulary) -> np.ndarray:
     """A vocabulary's tokens as an array of bytes."""
-    return np.frombuffer("\n".join(vocabulary.tokens).encode(), np.uint8)
+    lines = "\n".join(vocabulary.tokens)
+    if lines.count("\n") >= len(vocabulary):
+        raise InputError("a token with a line break in it cannot be saved")
+    return np.frombuffer(lines.encode(), np.uint8)
 
 
 def unpack_tokens(array: np.ndarray, tokenizer: str) -> Vocabulary:
     """The inverse of :func:`pack_tokens`."""
     return Vocabulary(tuple(array.tobytes().decode().split("\n")), tokenizer)
+
+
+def check_array(array: np.ndarray, dtype: type[np.generic], length: int) -> None:
+    """Refuse a stored vector of the wrong type or length."""
+    if array.dtype != dtype or array.shape != (length,):
+        raise ValueError(f"an array is not {length:,} values of {dtype.__name__}")
+
+
+def check_keys(keys: np.ndarray, end: int) -> None:
+    """Refuse stored keys that do not ascend from 0 or more to below ``end``."""
+    check_array(keys, np.int64, keys.size)
+    if keys.size and (keys[0] < 0 or keys[-1] >= end or (keys[1:] <= keys[:-1]).any()):
+        raise ValueError("some keys are out of order or out of range")
 
 
 def is_arpa_name(path: Path) -> bool:
@@ -85,7 +106,7 @@ def is_arpa_name(path: Path) -> bool:
 def save(model: LanguageModel | Stored, path: str | Path) -> None:
     """Write a model, as ARPA if the name ends in ``.arpa``. No partial file is left."""
     path = Path(path)
-    if not isinstance(model, Stored):
+    if not isinstance(model, Stored) or getattr(model, "kind", None) not in KINDS:
         raise InputError(f"a {type(model).__name__} model cannot be saved")
     with replacing(path) as draft:
         if is_arpa_name(path):
@@ -116,9 +137,18 @@ def restore(path: str | Path) -> Stored:
         from seqcourse.ngram.arpa import read_arpa
 
         return read_arpa(path)
-    header, arrays = _read(path)
+    try:
+        return _unpack(*_read(path))
+    except InputError as error:
+        raise InputError(f"{path} cannot be opened: {error}") from None
+    except MISFITS as error:  # Its checksum is right, so another program wrote it.
+        cause = repr(error)[:100]
+        raise InputError(f"{path} is damaged: {cause}") from error
+
+
+def _unpack(header: Settings, arrays: Arrays) -> Stored:
     if header["format"] > FORMAT_VERSION or header["kind"] not in KINDS:
-        raise InputError(f"{path} was written by a newer seqcourse: upgrade to read it")
+        raise InputError("it was written by a newer seqcourse, so upgrade")
     vocabulary = unpack_tokens(arrays.pop("vocabulary"), header["tokenizer"])
     return class_of(header["kind"]).unpack(vocabulary, header["settings"], arrays)
 
@@ -143,12 +173,12 @@ def _read(path: Path) -> tuple[Settings, Arrays]:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
             if "seqcourse" not in metadata:
-                raise InputError(f"{path} is not a seqcourse model")
+                raise InputError("it is not a seqcourse model")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except SafetensorError:
-        raise InputError(f"{path} is damaged: it is cut short or corrupt") from None
+        raise InputError("it is damaged or cut short") from None
     if metadata.get("xxh3") != _checksum(metadata["seqcourse"], arrays):
-        raise InputError(f"{path} is damaged: its checksum does not match")
+        raise InputError("it is damaged, as its checksum does not match")
     return json.loads(metadata["seqcourse"]), arrays
 
 

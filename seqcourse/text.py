@@ -27,6 +27,7 @@ START = END = 0
 UNKNOWN = 1
 
 CHUNK = 128  # Sentences whose tokens exist as strings at one time.
+LONG_LINE = 500  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -98,10 +99,20 @@ class Text:
         return split_at_ends(self.ids)
 
     def hold_out(self, most: int = 20_000) -> tuple[Text, Text]:
-        """Split off the last sentences: a tenth of the text, up to ``most`` tokens."""
-        earliest = len(self) - min(len(self) // 10, most) - 1
-        cut = earliest + int(np.argmax(self.ids[earliest:] == END)) + 1
-        kept, held_out = np.split(self.ids, [cut])
+        """Split off the last sentences: a tenth of the text, up to ``most`` tokens.
+
+        A line so long that it would take most of that is cut in two.
+        """
+        wanted = min(len(self) // 10, most)
+        earliest = len(self) - wanted
+        rest_of_line = int(np.argmax(self.ids[earliest - 1 :] == END))
+        if rest_of_line > max(wanted // 2, LONG_LINE):
+            kept, held_out = (
+                np.insert(self.ids[:earliest], earliest, END),
+                self.ids[earliest:],
+            )
+        else:
+            kept, held_out = np.split(self.ids, [earliest + rest_of_line])
         return Text(self.vocabulary, kept), Text(self.vocabulary, held_out)
 
 
@@ -120,6 +131,12 @@ def encode(
     return vocabulary._renumber(types, numbers)
 
 
+def check_encoded(text: object) -> None:
+    """Refuse sentences where a :class:`Text` is needed."""
+    if not isinstance(text, Text):
+        raise InputError("encode the text first: seqcourse.encode(sentences)")
+
+
 def split_at_ends(ids: Int[np.ndarray, "M"]) -> list[Int[np.ndarray, "length"]]:
     """Cut after each ``</s>``."""
     return np.split(ids, np.flatnonzero(ids[:-1] == END) + 1)
@@ -135,12 +152,9 @@ def _number_tokens(
 ) -> tuple[list[str], Int[np.ndarray, "M"]]:
     """Number tokens in order of first appearance: the types, and the text in them."""
     _check_tokenizer(tokenizer)
-    if isinstance(sentences, str):
-        raise InputError("expected a list of sentences, not one string")
-    if len(sentences) == 0:
-        raise InputError("there are no sentences")
+    _check_sentences(sentences)
     number = defaultdict(count(2).__next__, {END_TOKEN: END, UNKNOWN_TOKEN: UNKNOWN})
-    tokenize, chunks = TOKENIZERS[tokenizer], []
+    tokenize, chunks = TOKENIZERS[tokenizer].cut, []
     for start in progress(range(0, len(sentences), CHUNK), "Reading", " blocks"):
         tokens: list[str] = []
         for sentence in sentences[start : start + CHUNK]:
@@ -155,6 +169,18 @@ def _number_tokens(
             "</s>: remove them, as each line gets its own"
         )
     return list(number), numbers
+
+
+def _check_sentences(sentences: Sequence[str]) -> None:
+    if isinstance(sentences, str) or not hasattr(sentences, "__getitem__"):
+        raise InputError(
+            f"expected a list of sentences, not one {type(sentences).__name__}: "
+            "seqcourse.read_sentences(path) reads them from a file"
+        )
+    if len(sentences) == 0:
+        raise InputError("there are no sentences")
+    if not isinstance(first := next(iter(sentences)), str):
+        raise InputError(f"each sentence must be a str, not a {type(first).__name__}")
 
 
 def _check_tokenizer(name: str) -> None:

@@ -3,15 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from seqcourse import hub
+from seqcourse.errors import InputError
 
 SPACE = "▁"
 """How the character tokeniser writes a space, so that no token is invisible."""
 
 CHINESE = "[\u3400-\u4dbf\u4e00-\u9fff、。，？！：；]"
 """The common characters and marks of Chinese, which is written without spaces."""
+
+MAX_MARKS = 1000
 
 WORD_PATTERN = r"""
       <unk>                             # the unknown word, in text that has it already
@@ -30,9 +34,19 @@ def _word_finder() -> Callable[[str], list[str]]:
     return regex.compile(WORD_PATTERN, regex.VERBOSE | regex.VERSION1).findall
 
 
+def _composed(sentence: str) -> str:
+    """NFC. Python takes quadratic time to put a run of accents in order."""
+    if len(sentence) > MAX_MARKS and not sentence.isascii():
+        import regex
+
+        if regex.search(rf"(?<!\p{{M}})\p{{M}}{{{MAX_MARKS + 1}}}", sentence):
+            raise InputError(f"a letter has more than {MAX_MARKS:,} combining marks")
+    return unicodedata.normalize("NFC", sentence)
+
+
 def words(sentence: str) -> list[str]:
     """Lower-case words, numbers and punctuation marks."""
-    sentence = unicodedata.normalize("NFC", sentence).lower()
+    sentence = _composed(sentence).lower()
     for curly, straight in "‘'", "’'", '“"', '”"':
         sentence = sentence.replace(curly, straight)
     return _word_finder()(sentence)
@@ -45,7 +59,7 @@ def whitespace(sentence: str) -> list[str]:
 
 def chars(sentence: str) -> list[str]:
     """Single characters. A run of white space becomes one ``▁``."""
-    return list(SPACE.join(unicodedata.normalize("NFC", sentence).split()))
+    return list(SPACE.join(_composed(sentence).split()))
 
 
 def gpt2(sentence: str) -> list[str]:
@@ -53,20 +67,40 @@ def gpt2(sentence: str) -> list[str]:
     return hub.byte_pairs().encode(sentence).tokens
 
 
-TOKENIZERS: dict[str, Callable[[str], list[str]]] = {
-    "words": words,
-    "whitespace": whitespace,
-    "chars": chars,
-    "gpt2": gpt2,
+def join_words(tokens: Sequence[str]) -> str:
+    """Spaces between tokens, but none inside Chinese."""
+    return re.sub(f"(?<={CHINESE}) (?={CHINESE})", "", " ".join(tokens))
+
+
+def _join_chars(tokens: Sequence[str]) -> str:
+    return "".join(tokens).replace(SPACE, " ")
+
+
+def _join_gpt2(tokens: Sequence[str]) -> str:
+    return hub.byte_pairs().decoder.decode(list(tokens))
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """A way to cut a sentence and a way back. No token may hold white space."""
+
+    cut: Callable[[str], list[str]]
+    join: Callable[[Sequence[str]], str] = " ".join
+    lower_case: bool = False
+    """Whether it drops case, which BLEU must then ignore."""
+
+    def __call__(self, sentence: str) -> list[str]:
+        return self.cut(sentence)
+
+
+TOKENIZERS = {
+    "words": Tokenizer(words, join_words, lower_case=True),
+    "whitespace": Tokenizer(whitespace),
+    "chars": Tokenizer(chars, _join_chars),
+    "gpt2": Tokenizer(gpt2, _join_gpt2),
 }
 
 
 def join(tokens: Sequence[str], tokenizer: str) -> str:
     """Write tokens as a sentence that the tokeniser would cut the same way."""
-    if tokenizer == "chars":
-        return "".join(tokens).replace(SPACE, " ")
-    if tokenizer == "gpt2":
-        return hub.byte_pairs().decoder.decode(list(tokens))
-    if tokenizer == "words":
-        return re.sub(f"(?<={CHINESE}) (?={CHINESE})", "", " ".join(tokens))
-    return " ".join(tokens)
+    return TOKENIZERS[tokenizer].join(tokens)

@@ -5,6 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
+import numpy as np
+
 from seqcourse import InputError
 from seqcourse.cli import lm_train, lm_use, mt
 from seqcourse.cli.arguments import Parser
@@ -42,7 +44,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     """Run a command. A fault in the input ends it with one line and status 1."""
     args = build_parser().parse_args(argv)
     try:
-        args.run(args)
+        with np.errstate(over="ignore"):  # An infinite perplexity speaks for itself.
+            args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:  # The reader, such as head, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -53,7 +56,13 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(f"seqcourse: {error}")
     except UnicodeEncodeError as error:
         sys.exit(f"seqcourse: cannot write the text as {error.encoding}: use UTF-8")
-    except MemoryError:
+    except ModuleNotFoundError as error:
+        if error.name != "torch":
+            raise
+        sys.exit("seqcourse: neural models need torch: pip install torch")
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "allocate" not in str(error):  # torch's
+            raise
         sys.exit("seqcourse: out of memory: try less text or a smaller model")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
 
@@ -30,6 +31,14 @@ def positive_number(value: str) -> float:
     if not 0 < float(value) < float("inf"):
         raise argparse.ArgumentTypeError(f"must be more than 0, not {value}")
     return float(value)
+
+
+def text_options(parser: argparse.ArgumentParser) -> None:
+    """Add a text file, and how to find its sentences."""
+    add = parser.add_argument
+    add("text", type=Path, metavar="TEXT", help="UTF-8, one sentence a line")
+    about = "the text is running prose, such as a novel: find its sentences"
+    add("--prose", action="store_true", help=about)
 
 
 seed = whole_number(0, 2**63 - 1)

@@ -1,43 +1,48 @@
 """``seqcourse lm train``."""
 
 import argparse
-from pathlib import Path
+from inspect import signature
 
 import seqcourse
-from seqcourse import InputError, LanguageModel, ngram
-from seqcourse.cli.arguments import whole_number
-from seqcourse.cli.training import check_output, model_settings, neural_options, report
-from seqcourse.ngram.counts import MAX_ORDER
-from seqcourse.storage import is_arpa_name
-from seqcourse.tokenizers import TOKENIZERS
+from seqcourse import LanguageModel, Text, ngram
+from seqcourse.catalogue import NETWORKS
+from seqcourse.cli.advice import note_missing_spaces, note_running_text
+from seqcourse.cli.arguments import text_options
+from seqcourse.cli.training import (
+    check_output,
+    common_options,
+    model_settings,
+    neural_options,
+    report,
+)
 
-# Named here as well as in seqcourse.neural, which would take a second to import.
-STACKED = ("rnn", "gru", "lstm", "transformer")
-NEURAL = ("nnlm", *STACKED)
+
+def _smoothers_with(option: str) -> list[str]:
+    smoothers = ngram.SMOOTHERS.items()
+    return [name for name, rule in smoothers if option in signature(rule).parameters]
+
+
+def _networks_with(option: str) -> list[str]:
+    return [name for name, network in NETWORKS.items() if option in network.options]
+
 
 # The options that only some models take.
 TAKEN_BY = {
-    "order": (*ngram.MODELS, "nnlm"),
-    "alpha": ("additive",),
-    "discount": ("absolute-discounting", "original-kneser-ney"),
-    "layers": STACKED,
+    "order": [*ngram.MODELS, *_networks_with("order")],
+    "alpha": _smoothers_with("alpha"),
+    "discount": _smoothers_with("discount"),
+    "layers": _networks_with("layers"),
 }
 
 
 def train(args: argparse.Namespace) -> None:
     """Train a model on a text file and save it."""
-    settings = model_settings(args, TAKEN_BY, NEURAL)
-    check_output(args.output, args.text, args.valid)
-    if is_arpa_name(args.output) and args.model not in ngram.SMOOTHERS:
-        raise InputError(
-            f"ARPA cannot hold a {args.model} model: choose another ending"
-        )
-    valid = seqcourse.read_sentences(args.valid) if args.valid else None
-    text = seqcourse.encode(
-        seqcourse.read_sentences(args.text), args.tokenizer, args.min_count
-    )
+    settings = model_settings(args, TAKEN_BY, NETWORKS)
+    check_output(args, args.text, arpa=ngram.SMOOTHERS)
+    valid = seqcourse.read_sentences(args.valid, args.prose) if args.valid else None
+    text = _training_text(args)
     model: LanguageModel
-    if args.model in NEURAL:
+    if args.model in NETWORKS:
         from seqcourse import neural
 
         model = neural.train(text, args.model, valid, **settings)
@@ -50,44 +55,24 @@ def train(args: argparse.Namespace) -> None:
     )
 
 
+def _training_text(args: argparse.Namespace) -> Text:
+    sentences = seqcourse.read_sentences(args.text, args.prose)
+    text = seqcourse.encode(sentences, args.tokenizer, args.min_count or 1)
+    if not args.prose:
+        note_running_text(sentences)
+    note_missing_spaces(sentences, args.tokenizer)
+    return text
+
+
 def train_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("text", type=Path, metavar="TEXT", help="UTF-8, one sentence a line")
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        required=True,
-        metavar="MODEL",
-        help="the file to write; a name ending in .arpa writes ARPA",
-    )
-    add(
-        "--model",
-        choices=(*ngram.MODELS, *NEURAL),
-        default="kneser-ney",
-        metavar="NAME",
-        help="one of %(choices)s (default: %(default)s)",
-    )
-    add(
-        "--order",
-        type=whole_number(1, MAX_ORDER),
-        metavar="N",
-        help="read N - 1 tokens of context (default: 3; church-gale 2; nnlm 5)",
-    )
-    add("--tokenizer", choices=TOKENIZERS, default="words", help="(default: words)")
-    add(
-        "--min-count",
-        type=whole_number(1, 10**9),
-        default=1,
-        metavar="K",
-        help="words seen fewer than K times become <unk> (default: 1)",
-    )
-    add(
-        "--valid",
-        type=Path,
-        metavar="TEXT",
-        help="for jelinek-mercer and neural models (default: the end of TEXT)",
-    )
+    text_options(parser)
+    about = {
+        "output": "the file to write; a name ending in .arpa writes ARPA",
+        "order": "read N - 1 tokens of context (default: 3; church-gale 2; nnlm 5)",
+        "min_count": "1",
+        "valid": "for jelinek-mercer and neural models (default: the end of TEXT)",
+    }
+    common_options(parser, (*ngram.MODELS, *NETWORKS), "kneser-ney", about)
     add = parser.add_argument_group("count models").add_argument
     add("--alpha", type=float, help="the count that additive adds (default: 1)")
     add("--discount", type=float, help="a fixed discount (default: estimated)")

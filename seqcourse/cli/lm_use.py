@@ -6,7 +6,7 @@ import math
 from pathlib import Path
 
 import seqcourse
-from seqcourse.cli.arguments import seed, whole_number
+from seqcourse.cli.arguments import seed, text_options, whole_number
 from seqcourse.reshaping import Reshaped
 from seqcourse.search import MAX_WIDTH, complete
 
@@ -15,13 +15,12 @@ MAX_SENTENCES = 1_000_000
 
 def evaluate(args: argparse.Namespace) -> None:
     """Report a model's perplexity on a text file."""
-    sentences, model = seqcourse.read_sentences(args.text), seqcourse.load(args.model)
-    text = model.vocabulary.encode(sentences)
+    model = seqcourse.load(args.model)
+    text = model.vocabulary.encode(seqcourse.read_sentences(args.text, args.prose))
     perplexity = seqcourse.perplexity(model, text)
     if args.json:
-        value = (
-            perplexity if math.isfinite(perplexity) else None
-        )  # JSON has no infinity.
+        # JSON has no infinity.
+        value = perplexity if math.isfinite(perplexity) else None
         print(json.dumps({"perplexity": value, "tokens": len(text), "oov": text.oov}))
     else:
         print(
@@ -48,7 +47,7 @@ def generate(args: argparse.Namespace) -> None:
 def evaluate_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a model file or an ARPA file")
-    add("text", type=Path, metavar="TEXT", help="UTF-8, one sentence a line")
+    text_options(parser)
     add("--json", action="store_true", help="print perplexity, tokens and oov as JSON")
 
 

@@ -2,18 +2,23 @@
 
 import argparse
 import json
+import sys
 from pathlib import Path
 
 import seqcourse
-from seqcourse import InputError, translation
+from seqcourse import translation
+from seqcourse.cli.advice import note_missing_spaces
 from seqcourse.cli.arguments import whole_number
-from seqcourse.cli.training import check_output, model_settings, neural_options, report
+from seqcourse.cli.training import (
+    check_output,
+    common_options,
+    model_settings,
+    neural_options,
+    report,
+)
 from seqcourse.files import read_lines
-from seqcourse.ngram.counts import MAX_ORDER
 from seqcourse.pairs import Pair, read_pairs
 from seqcourse.search import MAX_WIDTH
-from seqcourse.storage import is_arpa_name
-from seqcourse.tokenizers import TOKENIZERS
 from seqcourse.translation.recipes import MODELS, NEURAL
 
 # The options that only some models take.
@@ -29,11 +34,11 @@ TAKEN_BY = {
 def train(args: argparse.Namespace) -> None:
     """Train a translator on a file of pairs and save it."""
     settings = model_settings(args, TAKEN_BY, NEURAL)
-    check_output(args.output, args.pairs, args.valid)
-    if is_arpa_name(args.output):
-        raise InputError("ARPA cannot hold a translator: choose another ending")
+    check_output(args, args.pairs)
     pairs = _pairs(args.pairs, args.reverse)
     valid = _pairs(args.valid, args.reverse) if args.valid else None
+    for side in zip(*pairs, strict=True):
+        note_missing_spaces(side, args.tokenizer)
     settings.update(tokenizer=args.tokenizer, min_count=args.min_count, report=report)
     model = translation.train(pairs, args.model, valid, **settings)
     seqcourse.save(model, args.output)
@@ -47,13 +52,15 @@ def train(args: argparse.Namespace) -> None:
 def translate(args: argparse.Namespace) -> None:
     """Translate a file, writing one line for each line read."""
     model = translation.load(args.model)
+    if args.file is None and sys.stdin.isatty():
+        report("Type sentences, one a line, and then Ctrl-D (Ctrl-Z on Windows).")
     for line in model.translate(read_lines(args.file), args.beam):
         print(*line.splitlines())  # GPT-2's pieces include line breaks.
 
 
 def evaluate(args: argparse.Namespace) -> None:
     """Report a translator's BLEU and chrF on a file of pairs."""
-    pairs, model = _pairs(args.pairs, args.reverse), translation.load(args.model)
+    model, pairs = translation.load(args.model), _pairs(args.pairs, args.reverse)
     scores = translation.evaluate(model, pairs, args.beam)
     if args.json:
         print(json.dumps(scores._asdict()))
@@ -68,34 +75,18 @@ def _pairs(path: Path, reverse: bool) -> list[Pair]:
 
 def train_options(parser: argparse.ArgumentParser) -> None:
     _pairs_options(parser)
-    add = parser.add_argument
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        required=True,
-        metavar="MODEL",
-        help="the file to write",
-    )
-    add("--model", choices=MODELS, default="attention", help="(default: %(default)s)")
-    add("--tokenizer", choices=TOKENIZERS, default="words", help="(default: words)")
-    add(
-        "--min-count",
-        type=whole_number(1, 10**9),
-        metavar="K",
-        help="words seen fewer than K times become <unk> (default: 2; 1 for few pairs)",
-    )
-    add("--valid", type=Path, metavar="PAIRS", help="(default: a part of PAIRS)")
-    add(
-        "--order",
-        type=whole_number(1, MAX_ORDER),
-        metavar="N",
-        help="of the noisy channel's language model",
-    )
+    about = {
+        "output": "the file to write",
+        "order": "of the noisy channel's language model (default: 3)",
+        "min_count": "2; 1 for few pairs",
+        "valid": "pairs to choose the best model by (default: a part of PAIRS)",
+    }
+    common_options(parser, MODELS, "attention", about)
+    # Their tables need torch. A wrong name gets the full list.
     add = neural_options(parser).add_argument
-    add("--cell", help="rnn, gru or lstm")
-    add("--score", help="dot, scaled-dot, multiplicative, two-layer or additive")
-    add("--positions", help="sinusoidal, learned, rotary or none")
+    add("--cell", help="the recurrent cell, such as gru (default) or lstm")
+    add("--score", help="attention's score, such as dot (default) or additive")
+    add("--positions", help="a Transformer's, such as sinusoidal (default) or rotary")
 
 
 def translate_options(parser: argparse.ArgumentParser) -> None:

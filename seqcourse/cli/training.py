@@ -8,7 +8,9 @@ from pathlib import Path
 from seqcourse import InputError
 from seqcourse.cli.arguments import positive_number, seed, whole_number
 from seqcourse.files import check_destination
-from seqcourse.storage import Settings
+from seqcourse.ngram.counts import MAX_ORDER
+from seqcourse.storage import Settings, is_arpa_name
+from seqcourse.tokenizers import TOKENIZERS
 
 NEURAL_OPTIONS = (
     "steps",
@@ -49,11 +51,55 @@ def report(line: str) -> None:
     print(line, file=sys.stderr)
 
 
-def check_output(output: Path, *inputs: Path | None) -> None:
-    """Refuse an output that cannot be written, or that is one of the inputs."""
+def check_output(
+    args: argparse.Namespace, text: Path, arpa: Collection[str] = ()
+) -> None:
+    """Refuse, before any training, an output that would fail or replace an input.
+
+    ``arpa`` has the models that can be written as ARPA.
+    """
+    output = args.output
     check_destination(output)
-    if output.exists() and any(map(output.samefile, filter(None, inputs))):
+    if output.exists() and any(map(output.samefile, filter(None, (text, args.valid)))):
         raise InputError(f"{output} is the text to read: choose another output")
+    if is_arpa_name(output) and args.model not in arpa:
+        raise InputError(f"ARPA cannot hold {args.model} models: choose another ending")
+    if output.name.endswith(".arpa.gz"):
+        raise InputError(f"nothing is compressed: write {output.stem}, then gzip it")
+
+
+def common_options(
+    parser: argparse.ArgumentParser,
+    models: Collection[str],
+    default: str,
+    about: Mapping[str, str],
+) -> None:
+    """Add the options of both commands. ``about`` has the help that differs."""
+    add, order, count = (
+        parser.add_argument,
+        whole_number(1, MAX_ORDER),
+        whole_number(1, 10**9),
+    )
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="MODEL",
+        help=about["output"],
+    )
+    add(
+        "--model",
+        choices=models,
+        default=default,
+        metavar="NAME",
+        help="one of %(choices)s (default: %(default)s)",
+    )
+    add("--order", type=order, metavar="N", help=about["order"])
+    add("--tokenizer", choices=TOKENIZERS, default="words", help="(default: words)")
+    rare = f"words seen fewer than K times become <unk> (default: {about['min_count']})"
+    add("--min-count", type=count, metavar="K", help=rare)
+    add("--valid", type=Path, metavar="FILE", help=about["valid"])
 
 
 def neural_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
@@ -78,7 +124,7 @@ def neural_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
         "--learning-rate",
         type=positive_number,
         metavar="RATE",
-        help="AdamW's peak rate",
+        help="the rate at its peak",
     )
     add(
         "--exact",

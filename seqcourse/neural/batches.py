@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from seqcourse.neural.losses import Loss
 from seqcourse.neural.model import SCORE_CHUNK, NeuralModel
-from seqcourse.text import END, START, UNKNOWN, split_at_ends
+from seqcourse.text import END, LONG_LINE, START, UNKNOWN, split_at_ends
 
 PADDING = -1
 """A target that is not scored."""
@@ -98,7 +98,11 @@ def score_sentences(
     log_probs = []
     with model.evaluating():
         for first in range(0, len(sentences), batch):
-            targets = padded(model, sentences[first : first + batch])
+            some = sentences[first : first + batch]
+            if max(map(len, some)) > LONG_LINE:  # Attention would cost its square.
+                log_probs += np.concatenate(list(map(model.score, some))).tolist()
+                continue
+            targets = padded(model, some)
             inputs = teacher_inputs(targets)
             (whole,) = read_in_spans(model, inputs, targets, span=targets.shape[1])
             log_probs += model.log_probabilities(*whole).tolist()

@@ -5,6 +5,7 @@ They depend on sizes alone, never on a measured speed, so a seed repeats a run.
 
 import math
 
+from seqcourse.catalogue import NETWORKS
 from seqcourse.storage import Settings
 
 SPAN = 32
@@ -14,13 +15,6 @@ ENOUGH_PASSES = 12
 
 # What two laptop cores read in a minute, by width. It sizes a model for ``minutes``.
 TOKENS_A_MINUTE = {128: 6_000_000, 256: 3_000_000, 384: 1_800_000, 512: 1_200_000}
-LEARNING_RATES = {
-    "nnlm": 0.005,
-    "rnn": 0.006,
-    "gru": 0.008,
-    "lstm": 0.012,
-    "transformer": 0.012,
-}
 
 
 def choose_settings(model: str, tokens: int, size: int, given: Settings) -> Settings:
@@ -45,7 +39,7 @@ def choose_settings(model: str, tokens: int, size: int, given: Settings) -> Sett
     capacity *= min(size / 2000, 1) ** 0.25  # A small alphabet is slow to overfit.
     repetition = max(math.log2(passes / 1.5), 0)
     chosen.setdefault("dropout", round(min(0.08 * repetition * capacity, 0.5), 3))
-    rate = LEARNING_RATES[model] * min(256 / width, 1) ** 0.5
+    rate = NETWORKS[model].learning_rate * min(256 / width, 1) ** 0.5
     # Weight decay forgets an update in a pass or two over the text.
     chosen.setdefault("weight_decay", min(0.7 * capacity / (rate * steps_a_pass), 0.25))
     chosen.setdefault("learning_rate", rate)

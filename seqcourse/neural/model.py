@@ -152,6 +152,8 @@ class NeuralModel(nn.Module, StoredModel):
         with seeded(0):  # The random weights are replaced at once.
             model = cls(vocabulary, **settings["model"])
         weights = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        if len({weight.dtype for weight in weights.values()}) > 1:
+            raise ValueError("the weights are of several types")
         model.load_state_dict(weights, assign=True)
         model.history = History(**settings["history"])
         return model.to(choose_device()).eval()

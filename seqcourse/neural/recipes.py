@@ -1,32 +1,25 @@
 """From a text to a trained neural model, by the model's name."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from torch import Tensor
 
+from seqcourse.catalogue import NETWORKS
 from seqcourse.errors import InputError
 from seqcourse.lm import token_ids
 from seqcourse.neural.batches import epochs, training_losses, validation_loss
-from seqcourse.neural.cells import CELLS
 from seqcourse.neural.defaults import choose_settings
-from seqcourse.neural.fixed_window import FixedWindowModel
 from seqcourse.neural.hardware import choose_device, seeded
 from seqcourse.neural.losses import choose_loss, start_as_unigram
 from seqcourse.neural.model import NeuralModel
-from seqcourse.neural.recurrent import RecurrentModel
 from seqcourse.neural.training import Plan, fit, require_positive
-from seqcourse.neural.transformer_lm import TransformerModel
-from seqcourse.text import UNKNOWN, Text
+from seqcourse.text import UNKNOWN, Text, check_encoded
 
-BUILDERS: dict[str, Callable[..., NeuralModel]] = {
-    "nnlm": FixedWindowModel,
-    **{cell: partial(RecurrentModel, cell=cell) for cell in CELLS},
-    "transformer": TransformerModel,
-}
-MODELS = tuple(BUILDERS)
+MODELS = tuple(NETWORKS)
 
 
 def train(
@@ -46,16 +39,20 @@ def train(
     a step; those left out are chosen to suit the text. ``exact`` trains with a softmax
     over all V words in place of a sample of them. Scoring always uses all V.
     """
-    if model not in BUILDERS:
+    if model not in NETWORKS:
         raise InputError(f"no neural model {model!r}: choose from {', '.join(MODELS)}")
+    check_encoded(text)
     require_positive(settings, "batch", "span", "steps", "minutes", "width")
     if valid is None:
         text, valid = _hold_out(text)
+        if valid is text and (report := settings.get("report")):
+            report("Too little text to hold any out: validating on the training text")
     settings = choose_settings(model, len(text), len(text.vocabulary), settings)
     batch, span = settings.pop("batch"), settings.pop("span")
     plan = Plan.take_from(settings)
+    build = partial(resolve_name(NETWORKS[model].location), **NETWORKS[model].arguments)
     with seeded(seed):
-        network = BUILDERS[model](text.vocabulary, **settings).to(choose_device(device))
+        network = build(text.vocabulary, **settings).to(choose_device(device))
         valid_ids = network.tensor(token_ids(text.vocabulary, valid))
         losses = _prepare(network, text, batch, span, exact)
         validate = partial(validation_loss, network, valid_ids)

@@ -13,7 +13,7 @@ from seqcourse.ngram.counts import Counts
 from seqcourse.ngram.good_turing import simple_good_turing
 from seqcourse.ngram.keys import UNSEEN, find
 from seqcourse.ngram.level import counts_of_counts
-from seqcourse.storage import Arrays, Settings, StoredModel
+from seqcourse.storage import Arrays, Settings, StoredModel, check_array, check_keys
 from seqcourse.text import START, Vocabulary, previous_tokens
 
 if TYPE_CHECKING:
@@ -81,7 +81,13 @@ class ChurchGale(StoredModel):
 
     @classmethod
     def unpack(cls, vocabulary: Vocabulary, settings: Settings, arrays: Arrays) -> Self:
-        return cls(vocabulary, **arrays)
+        model, size = cls(vocabulary, **arrays), len(vocabulary)
+        check_keys(model.keys, size**2)
+        check_array(model.unigram_count, np.int64, size)
+        check_array(model.seen_r_star, np.float64, max(len(model.keys), 1))
+        check_array(model.unseen_r_star, np.float64, len(EDGES))
+        check_array(model.total, np.float64, size)
+        return model
 
 
 def church_gale(counts: Counts) -> ChurchGale:

@@ -13,7 +13,7 @@ from seqcourse.ngram.blocks import map_blocks
 from seqcourse.ngram.keys import spell
 from seqcourse.ngram.level import Level
 from seqcourse.progress import progress
-from seqcourse.text import END, START, START_TOKEN, Text, Vocabulary
+from seqcourse.text import END, START, START_TOKEN, Text, Vocabulary, check_encoded
 
 if TYPE_CHECKING:
     from jaxtyping import Int, Shaped
@@ -59,6 +59,7 @@ def check_order(order: int) -> None:
 def count_ngrams(text: Text, order: int) -> Counts:
     """Count the n-grams of orders 1 to ``order``. None crosses a sentence boundary."""
     check_order(order)
+    check_encoded(text)
     size, tokens = len(text.vocabulary), np.insert(text.ids, 0, START)
     count = np.bincount(text.ids, minlength=size).astype(np.int32)
     levels = [Level(1, size, np.arange(size), count, *np.zeros((2, size), np.int32))]

@@ -53,6 +53,7 @@ def leave_out(counts: Counts, part: Text) -> Counts:
     levels = [replace(level, count=level.count.copy()) for level in counts.levels]
     for level, (_, rows) in zip(levels, look_up(counts.keys, part.ids), strict=True):
         np.subtract.at(level.count, rows[rows != UNSEEN], 1)
+        level.count.clip(min=0, out=level.count)  # The part may begin in mid-line.
     return Counts(counts.vocabulary, levels)
 
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from seqcourse.lm import State
 from seqcourse.ngram.blocks import map_blocks
-from seqcourse.ngram.counts import Counts
+from seqcourse.ngram.counts import Counts, check_order
 from seqcourse.ngram.keys import UNSEEN, find, look_up
 from seqcourse.ngram.level import Level
 from seqcourse.progress import progress
-from seqcourse.storage import Arrays, Settings, StoredModel
+from seqcourse.storage import Arrays, Settings, StoredModel, check_array, check_keys
 from seqcourse.text import END, START, Vocabulary
 
 if TYPE_CHECKING:
@@ -109,6 +109,14 @@ class BackoffModel(StoredModel):
             Table(*(arrays[f"{n}.{name}"] for name in Table._fields))
             for n in range(1, settings["order"] + 1)
         ]
+        check_order(len(tables))
+        check_array(tables[0].keys, np.int64, len(vocabulary))
+        contexts = 1
+        for keys, log_probability, log_left_over in tables:
+            check_keys(keys, contexts * len(vocabulary))
+            check_array(log_probability, np.float32, len(keys))
+            check_array(log_left_over, np.float32, contexts)
+            contexts = len(keys)
         return cls(vocabulary, tables)
 
 

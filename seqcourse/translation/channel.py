@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,13 +21,15 @@ from seqcourse.storage import (
     Arrays,
     Settings,
     StoredModel,
+    check_array,
+    check_keys,
     class_of,
     pack_tokens,
     unpack_tokens,
 )
 from seqcourse.text import END, UNKNOWN, Vocabulary
 from seqcourse.translation import ibm
-from seqcourse.translation.bitext import Bitext, lengths
+from seqcourse.translation.bitext import MAX_TOKENS, Bitext, lengths
 from seqcourse.translation.channel_search import (
     LOWEST_LOG_PROB,
     STOP,
@@ -81,6 +84,8 @@ class NoisyChannel(Translator):
             )
         if not self.weights.fluency >= 0:
             raise InputError("the language model's weight must be at least 0")
+        if not (math.isfinite(sum(self.weights)) and self.rate >= 1 / (MAX_TOKENS + 1)):
+            raise InputError("the weights or the rate are out of range")
         if self.language_model is None:
             self.weights = self.weights._replace(fluency=0)
 
@@ -175,13 +180,16 @@ class NoisyChannel(Translator):
     def unpack(cls, vocabulary: Vocabulary, settings: Settings, arrays: Arrays) -> Self:
         source = unpack_tokens(arrays["source_vocabulary"], vocabulary.tokenizer)
         table = ibm.TranslationTable(source, vocabulary, arrays["keys"], arrays["tau"])
+        check_keys(table.keys, len(source) * len(vocabulary))
+        check_array(table.tau, np.float64, len(table.keys))
+        check_array(arrays["target_counts"], np.int64, len(vocabulary))
         model = None
         if lm := settings.get("lm"):
             tokens = unpack_tokens(arrays["lm_vocabulary"], vocabulary.tokenizer)
             own = {name[3:]: a for name, a in arrays.items() if name.startswith("lm.")}
             stored = class_of(lm["kind"]).unpack(tokens, lm["settings"], own)
             model = cast(LanguageModel, stored)
-        weights = Weights(**settings["weights"])
+        weights = Weights(*(float(settings["weights"][w]) for w in Weights._fields))
         return cls(table, model, arrays["target_counts"], settings["rate"], weights)
 
 

@@ -39,6 +39,8 @@ class EncoderDecoder(NeuralModel, Translator):
         stretch: float,
     ) -> None:
         super().__init__(vocabulary, width, dropout, tied)
+        if not 0 <= stretch <= 100:
+            raise InputError(f"the stretch must be from 0 to 100, not {stretch}")
         self.source_vocabulary, self.settings["stretch"] = source_vocabulary, stretch
         self.source_embeddings = word_vectors(len(source_vocabulary), width)
 

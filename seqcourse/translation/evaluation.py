@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from seqcourse.errors import InputError
 from seqcourse.pairs import Pair
-from seqcourse.tokenizers import CHINESE
+from seqcourse.tokenizers import CHINESE, TOKENIZERS
 from seqcourse.translation.translator import Translator
 
 
@@ -34,7 +34,7 @@ def corpus_scores(
         )
     chinese = sum(bool(re.search(CHINESE, text)) for text in references)
     rules = "zh" if 2 * chinese > len(references) else "13a"
-    lowercase = tokenizer == "words"
+    lowercase = TOKENIZERS[tokenizer].lower_case
     bleu = BLEU(lowercase, True, "none" if tokenizer == "whitespace" else rules)
     metrics = bleu, CHRF(lowercase=lowercase)
     return Scores(*(m.corpus_score(hypotheses, [references]).score for m in metrics))

@@ -140,7 +140,14 @@ def link(corpus: Bitext) -> tuple[TranslationTable, list[Links]]:
     source, target = corpus.source.vocabulary, corpus.target.vocabulary
     uniform = np.full(len(keys), 1 / len(np.unique(keys // len(target))))
     table = TranslationTable(source, target, keys, uniform)
-    return table, [links for _, links in blocks]
+    # Each block costs EM a pass over the table, so none should be far smaller than it.
+    return table, _merged([links for _, links in blocks], len(keys) // BLOCK_LINKS)
+
+
+def _merged(blocks: list[Links], at_a_time: int) -> list[Links]:
+    step = max(at_a_time, 1)
+    groups = (blocks[first : first + step] for first in range(0, len(blocks), step))
+    return [Links(*map(np.concatenate, zip(*group, strict=True))) for group in groups]
 
 
 def _link_keys(

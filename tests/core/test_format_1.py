@@ -26,14 +26,14 @@ def contents(path):
 @pytest.mark.parametrize("name", RESULTS)
 def test_a_released_file_gives_the_results_that_it_gave(name):
     model = storage.restore(FOLDER / name)
+    expected = RESULTS[name]
     if name.endswith(".mt"):
         [best] = model.search(model.source_ids(["狗见猫。"]), 5)
-        [translation] = model.translate(["狗见猫。"])
-        found = {"translation": translation, "log_prob": best.log_prob}
+        assert model.translate(["狗见猫。"]) == [expected["translation"]]
+        assert best.log_prob == pytest.approx(expected["log_prob"], rel=1e-4)
     else:
-        sentences = ["The cat saw a dog.", "A bird sat."]
-        found = {"perplexity": seqcourse.perplexity(model, sentences)}
-    assert found == pytest.approx(RESULTS[name], rel=1e-4)
+        perplexity = seqcourse.perplexity(model, ["The cat saw a dog.", "A bird sat."])
+        assert perplexity == pytest.approx(expected["perplexity"], rel=1e-4)
 
 
 @pytest.mark.parametrize("name", [name for name in RESULTS if "arpa" not in name])

@@ -14,7 +14,6 @@ from torch import nn
 
 import seqcourse
 from seqcourse import InputError, neural, ngram
-from seqcourse.cli import lm_train
 from seqcourse.neural import training
 from seqcourse.neural.defaults import choose_settings
 from seqcourse.neural.training import DivergenceError, Plan, fit
@@ -139,7 +138,6 @@ def test_bad_settings_are_refused(text):
 
 @pytest.mark.parametrize("name", neural.MODELS)
 def test_the_commands_serve_each_model(name, lm, corpus, tmp_path):
-    assert lm_train.NEURAL == neural.MODELS
     path = tmp_path / "model"
     status, _, err = lm("train", corpus, "-o", path, "--model", name, "--steps", 16)
     assert status == 0 and "validation perplexity" in err

@@ -141,7 +141,8 @@ def test_layout_does_not_matter(content, path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("1=7", "1=9999999999", "line 16 should be one of"),
+        ("1=7", "1=99999999", "line 16 should be one of"),
+        ("1=7", "1=9999999999", "more than 200,000,000 n-grams"),
         ("2=7", "2=6", "line 23 should be"),
         ("\\end\\", "", "cut short"),
         ("-0.8\tc a", "-0.8\tc z", "line 20 has a word"),

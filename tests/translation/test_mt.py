@@ -86,7 +86,7 @@ def test_overlong_sentences_are_reported():
         ("a\tb\nc\t \n", "line 2: the target is empty"),
         ("\tb\tc\n", "line 1: the source is empty"),
         ("\n\t\n", "is empty"),
-        ('"a"\t"b"\n"c"\t"d"\n', "quotes round every column"),
+        ("id\ten\tes\n1\ta\tb\n2\tc\td\n", "numbers in its first column"),
     ],
 )
 def test_a_malformed_row_is_named(content, complaint, mt, tmp_path):

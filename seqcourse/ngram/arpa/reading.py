@@ -1,7 +1,4 @@
-"""ARPA files: the text form of a back-off table that other toolkits read and write.
-
-A line holds log₁₀ P(w | h), the n-gram, and log₁₀ γ of the n-gram as a context.
-"""
+"""From an ARPA file to a back-off table."""
 
 from __future__ import annotations
 
@@ -17,8 +14,8 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 import numpy as np
 
 from seqcourse.errors import InputError
-from seqcourse.ngram.counts import check_order, spell_tokens
-from seqcourse.ngram.keys import UNSEEN, find, spell
+from seqcourse.ngram.counts import check_order
+from seqcourse.ngram.keys import UNSEEN, find
 from seqcourse.ngram.table import BackoffModel, Table
 from seqcourse.progress import progress
 from seqcourse.text import (
@@ -35,53 +32,13 @@ if TYPE_CHECKING:
     from jaxtyping import Float, Int
 
 LN_10 = np.log(10)
-LOG_ZERO = -99.0  # The format has no infinity.
 MISSING_UNKNOWN = -100.0  # What KenLM gives <unk> in a file without it.
-CHUNK = 2**16
+NEVER = -1e12  # A lower log₁₀ makes any text's perplexity overflow: it is zero.
+MAX_NGRAMS = 200_000_000
 MAX_LINE_BYTES = 2**20
 START_NUMBER = -1  # <s> while reading, before it merges with </s>.
 
 Lines = Iterator[tuple[int, bytes]]
-
-
-def write_arpa(model: object, path: Path) -> None:
-    """Write a back-off model, with its tokeniser in a comment."""
-    if not isinstance(model, BackoffModel):
-        raise InputError("only back-off models can be written as ARPA")
-    longest = max(len(token.encode()) for token in model.vocabulary.tokens)
-    if (longest + 64) * model.order >= MAX_LINE_BYTES:  # It could not be read back.
-        raise InputError(f"a token of {longest:,} bytes is too long for an ARPA file")
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(f"# tokenizer: {model.vocabulary.tokenizer}\n\n\\data\\\n")
-        for n, table in enumerate(model.tables, start=1):
-            file.write(f"ngram {n}={len(table.keys) + (n == 1)}\n")
-        for n, table in enumerate(model.tables, start=1):
-            file.write(f"\n\\{n}-grams:\n")
-            chunks = range(0, len(table.keys), CHUNK)
-            for start in progress(chunks, f"Writing {n}-grams", " blocks"):
-                rows = np.arange(start, min(start + CHUNK, len(table.keys)))
-                file.write("".join(_format_lines(model, n, rows)))
-        file.write("\n\\end\\\n")
-
-
-def _format_lines(model: BackoffModel, n: int, rows: np.ndarray) -> Iterator[str]:
-    ngrams = spell([table.keys for table in model.tables[:n]], rows)
-    columns = spell_tokens(model.vocabulary, ngrams).T.tolist()
-    columns.insert(0, _log10(np.minimum(model.tables[n - 1].log_probability[rows], 0)))
-    template = "%.7g\t" + " ".join(["%s"] * n)
-    if n < model.order:
-        columns.append(_log10(model.tables[n].log_left_over[rows]))
-        template += "\t%.7g"
-    if n == 1 and rows[0] == END:  # One row, two lines: <s> has its γ and </s> its P.
-        columns[0].insert(0, LOG_ZERO)
-        columns[1].insert(0, START_TOKEN)
-        for left_overs in columns[2:]:
-            left_overs.insert(1, 0)
-    return map(f"{template}\n".__mod__, zip(*columns, strict=True))
-
-
-def _log10(natural_logs: Float[np.ndarray, "rows"]) -> list[float]:
-    return np.maximum(natural_logs / LN_10, LOG_ZERO).tolist()
 
 
 class Section(NamedTuple):
@@ -109,7 +66,9 @@ def read_arpa(path: Path) -> BackoffModel:
         if "<UNK>" in words and UNKNOWN not in sections[0].ngrams:
             _use_as_unknown("<UNK>", words, sections)
         return _assemble(Vocabulary(tuple(words), tokenizer), sections)
-    except (InputError, UnicodeDecodeError) as error:
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not a usable model: save it in UTF-8") from None
+    except InputError as error:
         raise InputError(f"{path} is not a usable model: {error}") from None
 
 
@@ -126,7 +85,7 @@ def _read_header(lines: Lines) -> tuple[str, list[int]]:
     """Read up to and including the heading of the unigrams."""
     tokenizer, sizes = "whitespace", list[int]()
     for _, line in islice(lines, 1000):
-        if named := re.search(rb"# tokenizer: (\w+)", line):
+        if named := re.search(rb"# tokenizer: ([!-~]+)", line):
             tokenizer = named[1].decode()
         elif size := re.match(
             rb"\s*ngram +%d *= *(\d{1,10})\s*$" % (len(sizes) + 1), line
@@ -134,8 +93,10 @@ def _read_header(lines: Lines) -> tuple[str, list[int]]:
             sizes.append(int(size[1]))
         elif sizes and line.strip() == b"\\1-grams:":
             check_order(len(sizes))
+            if sum(sizes) > MAX_NGRAMS:
+                raise InputError(f"it has more than {MAX_NGRAMS:,} n-grams")
             return tokenizer, sizes
-    raise InputError("it has neither a seqcourse header nor an ARPA one")
+    raise InputError("it is neither a model file nor ARPA, uncompressed and in UTF-8")
 
 
 def _expect(lines: Lines, heading: str) -> None:
@@ -226,5 +187,4 @@ def _within_sentences(section: Section) -> Section:
 
 
 def _ln(log10: Float[np.ndarray, "rows"]) -> Float[np.ndarray, "rows"]:
-    with np.errstate(over="ignore"):  # Too small for float32 is probability zero.
-        return (log10 * LN_10).astype(np.float32)
+    return (np.where(log10 < NEVER, -np.inf, log10) * LN_10).astype(np.float32)
