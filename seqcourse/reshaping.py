@@ -60,6 +60,15 @@ def _keep(
     return normalise(np.where(kept, log_probs, -np.inf))
 
 
+def _shortlist(
+    log_probs: Float[np.ndarray, "batch V"], k: int
+) -> Float[np.ndarray, "batch V"]:
+    """Rule out whatever is below the k-th largest, which leaves little to sort."""
+    place = max(log_probs.shape[1] - k, 0)
+    floor = np.partition(log_probs, place)[:, place, None]
+    return np.where(log_probs < floor, -np.inf, log_probs)
+
+
 class Reshaped(LanguageModel):
     """Another model, after a temperature, then top-k, then top-p."""
 
@@ -90,5 +99,5 @@ class Reshaped(LanguageModel):
         if self.temperature != 1:
             log_probs = with_temperature(log_probs, self.temperature)
         if self.k is not None:
-            log_probs = top_k(log_probs, self.k)
+            log_probs = top_k(_shortlist(log_probs, self.k), self.k)
         return top_p(log_probs, self.p) if self.p < 1 else log_probs

@@ -22,6 +22,7 @@ from seqcourse import (
 )
 from seqcourse.ngram.jelinek_mercer import leave_out
 from seqcourse.pairs import Pair, read_pairs
+from seqcourse.reshaping import Reshaped, top_k
 from seqcourse.tokenizers import TOKENIZERS, Tokenizer
 from seqcourse.translation import ibm
 from seqcourse.translation.bitext import Bitext
@@ -174,3 +175,13 @@ def test_a_token_that_could_not_be_read_back_is_not_saved(name):
     model = ngram.train(Vocabulary.of(["a", "b\nc"]).encode(["a"]))
     with pytest.raises(InputError, match="token"):
         save(model, name)
+
+
+@pytest.mark.parametrize("k", [1, 2, 7, 30, 1000])
+def test_a_reshaped_model_cuts_exactly_as_top_k_does(k, zipf_sentences):
+    model = ngram.train(encode(zipf_sentences(30)), "additive")  # It has many ties.
+    state = model.advance(model.start(5), np.arange(5))
+    expected = top_k(model.predict(state), k)
+    np.testing.assert_array_equal(
+        Reshaped(model, k=k).predict(state), expected, strict=True
+    )
