@@ -4,10 +4,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import counts, grading, neural, translation
+from benchmarks import counts, grading, neural, shapes, translation
 
-# Counts and grading come first: an imported torch would add to their memory.
+# Shapes, counts and grading come first: an imported torch would add to their memory.
 PARTS = {
+    "shapes": lambda scratch, args: shapes.run_all(scratch),
     "counts": counts.run_all,
     "grading": grading.run_all,
     "quality": lambda scratch, args: neural.quality(scratch, args.run or neural.RUNS),
