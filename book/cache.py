@@ -28,10 +28,15 @@ BOOKKEEPING = {"book/cache.py", "book/provenance.py", "book/reach.py"}
 
 @dataclass
 class Trace:
-    """The functions that have run, and the paths of their files."""
+    """The functions that have run, their files, and what inner results cost."""
 
     paths: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
+    seconds: dict[str, float | None] = field(default_factory=dict)
+
+
+class Interrupted(BaseException):
+    """Ctrl-C. Training would catch a `KeyboardInterrupt` and return a model early."""
 
 
 _under_way: list[Trace] = []
@@ -56,24 +61,27 @@ def cached(function: Callable[..., Result], /, *args: Any, **settings: Any) -> R
         record = provenance.read_if_current(path)
         if record is None or ("json" not in record and not model_path.exists()):
             path.unlink(missing_ok=True)
+            start = provenance.own_seconds()
             with _reported(label), _no_partial_result(), _traced(trace):
                 record = _store(function(*args, **settings), model_path)
+            record["seconds"] = trace.seconds | {key: provenance.seconds_since(start)}
             files = provenance.project_files(trace.paths) - BOOKKEEPING
             record["manifest"] = provenance.result_manifest(files, trace.functions)
             provenance.write(path, record)
-        _inherit(record["manifest"])
+        _inherit(record["manifest"], record.get("seconds", {key: None}))
         if "json" in record:
             return json.loads(record["json"])
         return cast(Result, storage.restore(model_path))
 
 
-def _inherit(manifest: dict[str, Any]) -> None:
+def _inherit(manifest: dict[str, Any], seconds: dict[str, float | None]) -> None:
     """Make the page, and any cached call around this one, depend on a result's code."""
-    provenance.inherit(manifest)
+    provenance.inherit(manifest, seconds)
     ran = manifest["ran"]
     for outer in _under_way:
         outer.paths.update(str(provenance.ROOT / file) for file in ran["files"])
         outer.functions.update(ran["functions"])
+        outer.seconds.update(seconds)
 
 
 @contextmanager
@@ -126,8 +134,10 @@ def _reported(label: str) -> Iterator[None]:
 
 @contextmanager
 def _no_partial_result() -> Iterator[None]:
-    """Let Ctrl-C end the process: training would catch it and return a model early."""
-    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    def interrupt(*_: object) -> None:
+        raise Interrupted("the unfinished result was not kept")
+
+    previous = signal.signal(signal.SIGINT, interrupt)
     try:
         yield
     finally:

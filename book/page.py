@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
-import myst_nb
 from IPython.display import Markdown
 
 from book import provenance
@@ -22,6 +22,10 @@ def do_not_cache() -> None:
 
 def glue(**values: Any) -> None:
     """Name numbers or strings for the prose, where the `num` role pastes them."""
+    if "BOOK_PAGE" not in os.environ:  # A downloaded notebook's prose has its numbers.
+        return
+    import myst_nb
+
     for name, value in values.items():
         plain = value.item() if hasattr(value, "item") else value
         myst_nb.glue(name, plain, display=False)

@@ -21,16 +21,19 @@ from importlib.metadata import PackageNotFoundError, packages_distributions, ver
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_path
+
 from book.reach import Reach
 
-ROOT = Path(__file__).resolve().parents[1]
-CACHE = ROOT / "_build" / "cache"
+ROOT = Path(__file__).resolve().parents[1]  # a checkout, or site-packages
+PACKAGES = ("book", "seqcourse")
+INSTALLED = not (ROOT / "book" / "extension").is_dir()  # The wheel leaves that out.
+CACHE = user_cache_path("seqcourse", False) if INSTALLED else ROOT / "_build" / "cache"
 
 
 def _sources() -> dict[str, bytes]:
-    """The text of every module in the project's packages."""
-    packages = (path.parent for path in ROOT.glob("*/__init__.py"))
-    files = (file for package in packages for file in package.rglob("[!.]*.py"))
+    """The text of every module that a page may import from the project."""
+    files = (file for name in PACKAGES for file in (ROOT / name).rglob("[!.]*.py"))
     return {file.relative_to(ROOT).as_posix(): file.read_bytes() for file in files}
 
 
@@ -39,6 +42,8 @@ _SOURCES_AT_START = _sources()
 _opened: set[str] = set()
 _inherited_files: set[str] = set()
 _inherited_libraries: set[str] = set()
+_seconds: dict[str, float | None] = {}  # of each result used; None if not recorded
+_seconds_on_results = 0.0
 keep_page = True
 
 
@@ -61,20 +66,41 @@ def digest(value: object) -> str:
 
 def project_files(paths: Iterable[str | None]) -> set[str]:
     """Those paths that are the project's own files, relative to its root."""
-    found = set()
-    for path in (Path(path).resolve() for path in paths if isinstance(path, str)):
-        if path.is_relative_to(ROOT) and not path.is_relative_to(sys.prefix):
-            name = path.relative_to(ROOT).as_posix()
-            if not name.startswith((".", "_build/")) and path.is_file():
-                found.add(name)
-    return found
+    resolved = (Path(path).resolve() for path in paths if isinstance(path, str))
+    return {path.relative_to(ROOT).as_posix() for path in resolved if _is_ours(path)}
+
+
+def _is_ours(path: Path) -> bool:
+    if not (path.is_relative_to(ROOT) and path.is_file()):
+        return False
+    top = path.relative_to(ROOT).parts[0]
+    if INSTALLED:
+        return top in PACKAGES
+    return not (
+        top.startswith(".") or top == "_build" or path.is_relative_to(sys.prefix)
+    )
+
+
+def own_seconds() -> float:
+    """The processor time so far, less what has been put down to cached results."""
+    return time.process_time() - _seconds_on_results
+
+
+def seconds_since(start: float) -> float:
+    """Put the time since `own_seconds` was `start` down to a result, and return it."""
+    global _seconds_on_results
+    seconds = own_seconds() - start
+    _seconds_on_results += seconds
+    return seconds
 
 
 def page_manifest() -> dict[str, Any] | None:
     """The state of all that this process has used, unless it must not be reused."""
     modules = list(sys.modules.values())
     code = project_files(getattr(m, "__dict__", {}).get("__file__") for m in modules)
-    return _manifest(code | _inherited_files) if keep_page else None
+    seconds = {"cells": own_seconds(), "results": list(_seconds.values())}
+    manifest = _manifest(code | _inherited_files) | {"seconds": seconds}
+    return manifest if keep_page else None
 
 
 def result_manifest(files: set[str], functions: set[str]) -> dict[str, Any]:
@@ -86,11 +112,12 @@ def result_manifest(files: set[str], functions: set[str]) -> dict[str, Any]:
     return _manifest(set()) | {"ran": ran, "code": code}
 
 
-def inherit(manifest: dict[str, Any]) -> None:
+def inherit(manifest: dict[str, Any], seconds: dict[str, float | None]) -> None:
     """Make the page depend on all that a result does, though its code did not run."""
     code = Reach(_sources(), **manifest["ran"]).code
     _inherited_files.update(manifest["files"], code)
     _inherited_libraries.update(manifest["libraries"])
+    _seconds.update(seconds)
 
 
 def _manifest(files: set[str]) -> dict[str, Any]:
