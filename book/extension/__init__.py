@@ -2,10 +2,18 @@
 
 from sphinx.application import Sphinx
 
-from book.extension import citations, execution, html, markup, numbering
+from book.extension import (
+    citations,
+    execution,
+    html,
+    markup,
+    numbering,
+    questions,
+    widgets,
+)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    for part in (citations, execution, html, markup, numbering):
+    for part in (citations, execution, html, markup, numbering, questions, widgets):
         part.setup(app)
     return {"parallel_read_safe": False, "parallel_write_safe": True}

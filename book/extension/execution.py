@@ -20,6 +20,7 @@ from book import provenance
 from book.extension.kernel import PageRun, code_cells
 from book.extension.markup import caption_table
 from book.extension.parallel import run_pages
+from book.extension.widgets import take_widget
 
 _records: dict[Path, dict[str, Any]] = {}  # of this build, failures included
 
@@ -70,6 +71,7 @@ class CachedPage(NotebookClientBase):
         for cell, outputs in zip(cells, record["outputs"], strict=True):
             cell.outputs = [nbformat.from_dict(output) for output in outputs]
             caption_table(cell)
+            take_widget(cell)
 
 
 def _create_client(

@@ -21,6 +21,8 @@ TOOLCHAIN = [
     "book/figures/diagram.py",
     "book/figures/style.py",
     *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/extension/*.py")),
+    *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/scripts/*")),
+    *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/widgets/*.py")),
 ]
 STORAGE = """
     class Stored:

@@ -1,0 +1,1 @@
+"""The chapters' figures to play with, one module a topic."""
