@@ -9,6 +9,9 @@ execute:
   timeout: 7200  # seconds a cell, which may share a slow core or wait for a model
   stderr_output: remove-warn
 
+html:
+  home_page_in_navbar: false  # the logo leads there
+
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
@@ -31,10 +34,18 @@ sphinx:
   config:
     language: en
     html_show_copyright: false
+    templates_path: [_templates]
+    html_use_index: false
+    html_domain_indices: false
     html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []  # else search shows twice and the phone menu is dead
       use_fullscreen_button: false
+      navigation_with_keys: false  # the arrows scroll listings and move sliders
+      article_header_start: [toggle-primary-sidebar.html, running-title.html]
+    mathjax3_config:
+      chtml: {matchFontHeight: false, scale: 1.13}  # alike whatever the system's font
+      options: {menuOptions: {settings: {inTabOrder: false}}}  # else Tab stops at each symbol
     myst_heading_anchors: 3
     nb_merge_streams: true
     nb_render_markdown_format: myst

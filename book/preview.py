@@ -5,13 +5,14 @@ from __future__ import annotations
 import argparse
 import json
 import re
-import shutil
 import sys
 from pathlib import Path
 from subprocess import PIPE, Popen
 from tempfile import TemporaryFile
 
 from playwright.sync_api import Page, sync_playwright
+
+from book import browser
 
 BOOK = Path(__file__).resolve().parent
 SLICE_HEIGHT = 1600
@@ -21,14 +22,6 @@ UNRESOLVED = re.compile(
     "undefined label|unknown document|reference target not found|equation not found"
     "|Unknown source document|label '.*' not found"
 )
-UNFOLD = """() => document.querySelectorAll('.toggle-hidden')
-    .forEach(each => each.classList.remove('toggle-hidden'))"""
-PROBLEMS = """() => [
-    ...[...document.querySelectorAll('mjx-merror')].map(e => e.dataset.mjxError),
-    ...[...document.querySelectorAll('mjx-assistive-mml mtext[mathcolor=red]')]
-        .map(e => 'undefined macro ' + e.textContent),
-].map(message => 'MathJax: ' + message).concat(
-    document.documentElement.scrollWidth > innerWidth ? ['scrolls sideways'] : [])"""
 COUNTS = """() => {
     const page = document.querySelector('article.bd-article').cloneNode(true);
     const count = selector => page.querySelectorAll(selector).length;
@@ -69,16 +62,14 @@ def build(name: str, out: Path) -> list[str]:
 
 def photograph(page: Page, url: str, view: str, out: Path) -> list[str]:
     """Save the page in slices, with its solutions open; return what went wrong."""
-    problems: list[str] = []
-    page.on("pageerror", lambda error: problems.append(f"script: {error}"))
-    page.on("console", lambda m: problems.append(m.text) if m.type == "error" else None)
+    problems = browser.watch(page, out.as_uri())
     width, scheme = VIEWS[view]
     page.set_viewport_size({"width": width, "height": SLICE_HEIGHT})
-    page.emulate_media(color_scheme="dark" if scheme == "dark" else "light")
+    page.emulate_media(
+        color_scheme="dark" if scheme == "dark" else "light", reduced_motion="reduce"
+    )
     page.goto(url)
-    page.evaluate("async () => { await window.MathJax?.startup?.promise }")
-    page.evaluate(UNFOLD)
-    page.wait_for_timeout(600)  # for the folds to open and the fonts to load
+    browser.unfold(page)
     height = page.evaluate("document.documentElement.scrollHeight")
     for old in out.glob(f"{view}-[0-9][0-9].png"):
         old.unlink()
@@ -89,7 +80,10 @@ def photograph(page: Page, url: str, view: str, out: Path) -> list[str]:
             clip={"x": 0, "y": top, "width": width, "height": SLICE_HEIGHT},
         )
     print(f"{view}: {out}/{view}-01.png to {view}-{number:02}.png")
-    return [f"{view}: {problem}" for problem in problems + page.evaluate(PROBLEMS)]
+    problems += browser.broken_formulas(page)
+    if browser.scrolls_sideways(page):
+        problems.append("scrolls sideways")
+    return [f"{view}: {problem}" for problem in problems]
 
 
 def main() -> int:
@@ -112,9 +106,9 @@ def main() -> int:
             print("Not on this page:", line.partition("WARNING: ")[2])
     url = (out / "_build" / "html" / f"{name}.html").as_uri()
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = browser.launch(playwright)
         for view in arguments.views:
-            page = browser.new_page()
+            page = chromium.new_page()
             problems += photograph(page, url, view, out)
         print(page.evaluate(COUNTS))
     print("\n".join(problems) or "No warnings or errors.")

@@ -11,12 +11,20 @@ def _is_thebe(asset: Any) -> bool:
     return "thebe" in f"{getattr(asset, 'filename', asset)} {body}".lower()
 
 
+def _without_scripts(html: str, *names: str) -> str:
+    """For the templates: `html` without the tags that load these scripts."""
+    return re.sub(rf"<script[^>]*({'|'.join(names)})\.js[^>]*></script>", "", html)
+
+
 def _repair(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
     # The book has no live cells, and Thebe's scripts throw an error on every page.
     for kind in ("script_files", "css_files"):
         context[kind][:] = [each for each in context[kind] if not _is_thebe(each)]
+    context["without_scripts"] = _without_scripts
+    if page == "search":  # Its results quote formulas.
+        app.add_js_file(app.config.mathjax_path, loading_method="defer")
     if "body" in context:
         # An ARIA list may hold only list items.
         body = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
