@@ -5,6 +5,7 @@ parts:
   - caption: Before you start
     chapters:
       - file: notation
+      - file: setup
   - caption: Counting
     numbered: 2
     chapters:
@@ -32,7 +33,27 @@ parts:
       - file: chapters/13-transformer
         sections:
           - file: chapters/gpt2
+  - caption: Assignments
+    chapters:
+      - file: assignments/perplexity
+      - file: assignments/smoothing
+      - file: assignments/noisy-channel
+      - file: assignments/nnlm
+      - file: assignments/rnn
+      - file: assignments/seq2seq
+      - file: assignments/attention
+      - file: assignments/positions
   - caption: Reference
     chapters:
+      - file: glossary
       - file: bibliography
       - file: api
+  - caption: For instructors
+    chapters:
+      - file: schedule
+      - file: manual/instructors
+      - file: manual/lms
+      - file: manual/grading
+      - file: manual/sandbox
+      - file: manual/gradescope
+      - file: manual/writing-assignments

@@ -5,8 +5,11 @@ from sphinx.application import Sphinx
 from book.extension import (
     citations,
     execution,
+    handouts,
     html,
+    installing,
     markup,
+    notebooks,
     numbering,
     questions,
     widgets,
@@ -14,6 +17,17 @@ from book.extension import (
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    for part in (citations, execution, html, markup, numbering, questions, widgets):
+    for part in (
+        citations,
+        execution,
+        handouts,
+        html,
+        installing,
+        markup,
+        notebooks,
+        numbering,
+        questions,
+        widgets,
+    ):
         part.setup(app)
     return {"parallel_read_safe": False, "parallel_write_safe": True}

@@ -22,6 +22,7 @@ TOOLCHAIN = [
     "book/figures/style.py",
     *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/extension/*.py")),
     *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/scripts/*")),
+    *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/_templates/*")),
     *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/widgets/*.py")),
 ]
 STORAGE = """
