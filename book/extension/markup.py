@@ -33,6 +33,9 @@ def _expand_cells(notebook: Any, parser: Any, env: Any, page_logger: Any) -> Any
             options.setdefault("tags", ["remove-input"])
             if not options["caption"]:
                 page_logger.warning(f"{name} has no caption", subtype="caption")
+        if "remove-cell" in options.get("tags", []):  # Hide it, but keep its place.
+            options["tags"].remove("remove-cell")
+            options["tags"] += ["remove-input", "remove-output"]
         if "figure" in options:
             render["figure"] = {"name": name, "caption": options["caption"]}
         if "alt" in options:

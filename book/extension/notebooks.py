@@ -12,11 +12,14 @@ from docutils import nodes
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from sphinx.application import Sphinx
+from sphinx.util import logging
 
 from book import provenance
 from book.extension.installing import install_command, repository
-from book.extension.kernel import PageRun
+from book.extension.kernel import PageRun, code_cells
 from book.extension.plain_markdown import CELL_MARK, SOLUTION, split_page
+
+logger = logging.getLogger(__name__)
 
 SET_UP_PAGE = "setup"
 EXTRAS = {"chapters/gpt2": "student,gpt2"}
@@ -81,7 +84,7 @@ def _opening(app: Sphinx, page: str, source: NotebookNode) -> list[NotebookNode]
 def _code(cell: NotebookNode) -> NotebookNode:
     """The cell without the book's options, and folded if it only serves the prose."""
     tags = cell.metadata.get("tags", [])
-    if "remove-cell" in tags and "glue(" in cell.source:
+    if "remove-output" in tags and "glue(" in cell.source:
         source = f"# Works out numbers for the text.\n{cell.source}"
         return new_code_cell(source, metadata={"jupyter": {"source_hidden": True}})
     kept = {"tags": ["raises-exception"]} if "raises-exception" in tags else {}
@@ -93,6 +96,8 @@ def _chapter(app: Sphinx, page: str, html: str) -> NotebookNode:
     source = nbformat.read(Path(folder, f"{page}.ipynb"), as_version=4)
     base = app.config.html_baseurl
     first, *pieces = split_page(html, base and f"{base.rstrip('/')}/{page}.html")
+    if sum(isinstance(piece, int) for piece in pieces) != len(code_cells(source)):
+        logger.warning("its notebook would lack a cell: is one empty?", location=page)
     title, _, prose = str(first).partition("\n\n")
     cells = [new_markdown_cell(title), *_opening(app, page, source)]
     for piece in [prose, *pieces] if prose else pieces:
