@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book test check bench clean
+.PHONY: book test test-site check bench clean
 
 book: .venv/.book
 	jupyter-book build book --all --warningiserror --keep-going
 
 test: .venv/.dev
 	OMP_NUM_THREADS=1 pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-site: .venv/.dev book
+	pytest tests/site --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 check: .venv/.dev
 	ruff check .

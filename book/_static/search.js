@@ -5,14 +5,20 @@
 document.addEventListener("DOMContentLoaded", () => {
   if (typeof Search === "undefined") return;
 
-  Scorer.score = ([page, , , , score]) =>
-    page.startsWith("chapters/") ? score + 5 : page === "api" ? score / 5 : score;
+  // Sphinx gives many ties. A title that holds the query wins, and then the earlier page.
+  const query = new URLSearchParams(location.search).get("q")?.trim().toLowerCase();
+  Scorer.score = ([page, title, , , score]) => {
+    if (page === "api") return score / 5;
+    const named = title.split(" > ").at(-1).toLowerCase().includes(query);
+    const chapter = page.match(/^chapters\/(\d+)/)?.[1];
+    return score + (named ? 10 : 0) + (chapter ? 5 - chapter / 100 : 0);
+  };
 
   /** The first paragraph that holds the most of `stems`. */
   function bestParagraph(scope, stems) {
     const roots = [...stems].map((stem) => stem.replace(/i$/, "")); // entropy gives entropi
     const matches = (each) => roots.filter((root) => each.textContent.toLowerCase().includes(root));
-    const paragraphs = [...scope.querySelectorAll("p:not(.admonition-title, td p, th p, .why p)")];
+    const paragraphs = [...scope.querySelectorAll("p:not(td p, th p, .why p)")];
     return paragraphs.sort((a, b) => matches(b).length - matches(a).length)[0];
   }
 
@@ -23,12 +29,13 @@ document.addEventListener("DOMContentLoaded", () => {
     const summary = Object.assign(document.createElement("p"), { className: "context" });
     if (!found) return summary;
 
+    const place = found.closest("section[id], figure[id], .exercise[id], .proof[id]");
     found.querySelectorAll(".headerlink, input").forEach((each) => each.remove());
     found.querySelectorAll("a").forEach((link) => link.replaceWith(...link.childNodes));
     summary.append(...found.childNodes);
     MathJax.startup.promise.then(() => {
       // By now the summary stands under its link.
-      if (!section) summary.previousSibling.hash = found.closest("section[id]")?.id ?? "";
+      if (!section && place) summary.previousSibling.hash = place.id;
       MathJax.typesetPromise([summary]);
     });
     return summary;
