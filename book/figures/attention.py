@@ -161,9 +161,11 @@ def reversal(lengths: Sequence[int], bits: Mapping[str, list[float]]) -> Figure:
     looks = iter(zip(colours, "o^vDx", strict=False))
     for name, values in bits.items():
         colour, marker = LOOKS.get(name) or next(looks)
-        ax.plot(lengths, values, color=colour, marker=marker, lw=1.5, label=name)
+        line = {"ls": "--", "lw": 3} if name == FIXED else {"lw": 1.3}
+        ax.plot(lengths, values, color=colour, marker=marker, label=name, **line)
     ax.set(xlabel="Letters to reverse", ylabel="Bits a token", xticks=lengths)
-    fig.legend(loc="outside right upper")
+    highest_first = sorted(ax.lines, key=lambda line: -bits[line.get_label()][-1])
+    fig.legend(handles=highest_first, loc="outside right upper")
     return fig
 
 
@@ -232,6 +234,8 @@ def hits(distances: Mapping[str, Sequence[int]]) -> Figure:
     for (name, colour), shares in zip(looks.items(), counts.T / totals, strict=True):
         bars = ax.bar(list(distances), shares, bottom=below, color=colour, label=name)
         below += shares
+    for bar in ax.containers[1]:
+        bar.set(hatch="///", edgecolor="white", linewidth=0)
     ax.bar_label(bars, totals, padding=2, color=GREY)
     ax.set(ylabel="Share of cases", ylim=(0, 1.1))
     fig.legend(loc="outside upper center", ncols=3)

@@ -1,6 +1,6 @@
 """Figures of the page on GPT-2."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -8,13 +8,18 @@ from matplotlib.figure import Figure
 from book.figures import style
 
 
-def two_readings(words: Sequence[str], bits: np.ndarray) -> Figure:
-    """The surprisals of a list of words, followed by those of the same list again."""
-    fig, ax = style.figure(height=3.2)
-    places, (first, second) = np.arange(len(words)), np.split(bits, 2)
-    ax.bar(places - 0.2, first, 0.4, color=style.BLUE, label="first time")
-    ax.bar(places + 0.2, second, 0.4, color=style.ORANGE, label="second time")
-    ax.set_xticks(places, words, rotation=45, ha="right", rotation_mode="anchor")
-    ax.set_ylabel("Surprisal (bits)")
+def two_readings(words: Sequence[str], bits: Mapping[str, np.ndarray]) -> Figure:
+    """Two models' surprisals on a list of words, and then on the same list again."""
+    fig, ax = style.figure(height=3.3)
+    for (name, values), marks in zip(bits.items(), ("o-", "s--"), strict=True):
+        ax.plot(values, marks, label=name)
+    ax.axvline(len(words) - 0.5, color=style.GREY, linewidth=1)
+    ax.set_title("First reading", loc="left")
+    ax.set_title("Second reading", loc="right")
+    both = [*words, *words]
+    ax.set_xticks(
+        range(len(both)), both, rotation=45, ha="right", rotation_mode="anchor"
+    )
+    ax.set(ylabel="Surprisal (bits)", ylim=(0, None))
     fig.legend(loc="outside upper center", ncols=2)
     return fig

@@ -20,6 +20,7 @@ ENCODINGS = {
     "learned": (ORANGE, "s"),
     "rotary": (GREEN, "^"),
 }
+QUERY, KEY = 0.9, 0.2  # The angles of a rotary pair before it is turned.
 
 
 def chain_and_graph(words: Sequence[str]) -> Figure:
@@ -119,7 +120,7 @@ def weight_tables(tables: Mapping[str, ArrayLike]) -> Figure:
         words, weights = sentence.split(), np.asarray(table)
         ax.imshow(weights, cmap=style.SEQUENTIAL, vmin=0, vmax=1, aspect="auto")
         for (row, column), weight in np.ndenumerate(weights):
-            ink = "white" if weight > 0.55 else style.INK
+            ink = "white" if weight > 0.5 else style.INK
             ax.text(column, row, f"{weight:.2f}", ha="center", va="center", color=ink)
         ax.set_xticks(range(len(words)), words)
         ax.set_yticks(range(len(words)), words)
@@ -156,7 +157,7 @@ def rotations(places: Sequence[tuple[int, int]], frequency: float) -> Figure:
     for index, (m, j) in enumerate(places):
         x, y = 1.2 + 2.4 * index, 1.25
         d.ax.add_patch(Arc((x, y), 2 * radius, 2 * radius, color=FAINT, linewidth=1.5))
-        query, key = 0.9 + m * frequency, 0.2 + j * frequency
+        query, key = QUERY + m * frequency, KEY + j * frequency
         for turn, name, colour in (query, "q", ORANGE), (key, "k", BLUE):
             along = np.array([np.cos(turn), np.sin(turn)])
             d.arrow((x, y), tuple((x, y) + radius * along), colour=colour, weight=2)

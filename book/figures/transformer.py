@@ -101,21 +101,3 @@ def head_weights(tokens: Sequence[str], heads: Mapping[str, ArrayLike]) -> Figur
     axes[0].set_ylabel("Query")
     fig.colorbar(image, ax=axes, shrink=0.6, label="Weight")
     return fig
-
-
-def cross_weights(
-    weights: ArrayLike, target: Sequence[str], glosses: Mapping[str, str]
-) -> Figure:
-    """Weights on each Chinese character, with the words glossed below."""
-    fig, ax = style.figure(height=3.2)
-    fig.colorbar(_grid(ax, weights, target, list("".join(glosses))), label="Weight")
-    ax.tick_params(axis="x", labelrotation=0, labelsize=13)
-    ax.set_aspect("auto")
-    sizes = np.array([len(word) for word in glosses])
-    ends = sizes.cumsum() - 0.5
-    ax.vlines(ends[:-1], -0.5, len(target) - 0.5, color=style.GREY, linewidth=0.8)
-    below = ax.secondary_xaxis(-0.14)
-    below.set_xticks(ends - sizes / 2, list(glosses.values()))
-    below.tick_params(length=0)
-    below.spines["bottom"].set_visible(False)
-    return fig
