@@ -16,6 +16,11 @@ def _without_scripts(html: str, *names: str) -> str:
     return re.sub(rf"<script[^>]*({'|'.join(names)})\.js[^>]*></script>", "", html)
 
 
+def _parameter_lines(found: re.Match[str]) -> str:
+    lines = re.sub(r"(</?)dd>", r"\1div>", found[1])
+    return f'<div class="parameters">{lines}</div>'
+
+
 def _repair(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
@@ -28,6 +33,8 @@ def _repair(
     if "body" in context:
         # An ARIA list may hold only list items.
         body = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
+        # A long signature's parameters come as definitions that have no terms.
+        body = re.sub(r"(?s)<dl>\n(<dd>.*?)</dl>", _parameter_lines, body)
         # Every exercise, solution and proof has these ids, which must be unique.
         context["body"] = re.sub(r' id="(exercise|solution|proof)-content"', "", body)
 

@@ -36,7 +36,9 @@ async () => {
   }
 
   const isEarly = firstOfKind(10);
-  const formulas = all("mjx-container > mjx-math").filter((each) => !isEarly(each.getAttribute("display")));
+  const formulas = all("mjx-math")
+    .filter((each) => !each.closest("label, a, th")) // These may take their name from it.
+    .filter((each) => !isEarly(each.getAttribute("display")));
   const words = all(":is(pre, .sig) span:not(:has(span:not(.pre)), .pre)").filter(
     (each) => !isEarly(each.className + colouring(each)),
   );
