@@ -8,10 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from book.figures import style
-from book.figures.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
+from book.figures.style import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY
 
 CELLS = {"rnn": ("Elman", RED), "gru": ("GRU", GREEN), "lstm": ("LSTM", BLUE)}
 RULES = {
@@ -28,8 +29,10 @@ def _name(setting: Setting) -> str:
     return CELLS[cell][0] + ("" if cell == "rnn" else f", bias {bias:g}")
 
 
-def _flow_axes(*titles: str) -> tuple[Figure, Sequence[Axes]]:
-    fig, axes = style.figure(1, 2, height=3.6, sharey=True)
+def _flow_axes(*titles: str, height: float = 3.4) -> tuple[Figure, Sequence[Axes]]:
+    fig, (axes,) = style.figure(
+        1, len(titles), height=height, sharey=True, squeeze=False
+    )
     for ax, title in zip(axes, titles, strict=True):
         ax.set(title=title, xlabel="Distance $k$", yscale="log")
     axes[0].set_ylabel("Norm of the gradient")
@@ -49,19 +52,25 @@ def flow_by_radius(
     return fig
 
 
-def flow_by_cell(
-    untrained: Mapping[Setting, ArrayLike], trained: Mapping[str, ArrayLike]
-) -> Figure:
-    """Gradient norm against distance for each cell, before and after training."""
-    fig, (left, right) = _flow_axes("Untrained", "Trained language models")
-    for (cell, bias), flow in untrained.items():
-        dashes = "--" if cell != "rnn" and not bias else "-"
-        left.plot(flow, dashes, color=CELLS[cell][1], label=_name((cell, bias)))
-    left.legend(loc="lower left", handlelength=1.6, labelspacing=0.25, borderpad=0)
-    for cell, flow in trained.items():
+def flow_by_bias(flows: Mapping[Setting, ArrayLike], biases: Sequence[float]) -> Figure:
+    """Gradient norm against distance in untrained cells, for each bias of the gate."""
+    fig, axes = _flow_axes("LSTM", "GRU", height=3)
+    for ax, cell in zip(axes, ("lstm", "gru"), strict=True):
+        for bias in biases:
+            (line,) = ax.plot(flows[cell, bias], color=CELLS[cell][1])
+            style.label_line(ax, line, f"bias {bias:g}")
+        (line,) = ax.plot(flows["rnn", 0], ":", color=RED)
+        style.label_line(ax, line, "Elman")
+    return fig
+
+
+def flow_by_cell(trained: Mapping[str, ArrayLike]) -> Figure:
+    """Gradient norm against distance for each trained cell."""
+    fig, (ax,) = _flow_axes("", height=2.6)
+    for (cell, flow), dashes in zip(trained.items(), (":", "--", "-"), strict=True):
         name, colour = CELLS[cell]
-        right.plot(flow, color=colour, label=name)
-    right.legend(loc="lower left")
+        ax.plot(flow, dashes, color=colour, label=name)
+    ax.legend(loc="upper right", ncols=3)
     return fig
 
 
@@ -91,15 +100,15 @@ def clipping(
     plain: Sequence[Sequence[float]], clipped: Sequence[Sequence[float]], limit: float
 ) -> Figure:
     """The norm of the gradient at each step of some runs, without and with a limit."""
-    fig, (left, right) = style.figure(1, 2, height=3, sharex=True, sharey=True)
-    for seed, colour in enumerate((BLUE, ORANGE, PURPLE)):
-        left.semilogy(plain[seed], color=colour, linewidth=1.2, label=f"seed {seed}")
-        left.plot(len(plain[seed]) - 1, plain[seed][-1], "X", color=colour, ms=8)
-        right.semilogy(clipped[seed], color=colour, linewidth=1.2)
+    fig, (left, right) = style.figure(1, 2, height=2.8, sharey=True)
+    for diverged, finished in zip(plain, clipped, strict=True):
+        left.semilogy(diverged, color=RED, linewidth=1.2)
+        left.plot(len(diverged) - 1, diverged[-1], "X", color=RED, ms=8)
+        right.semilogy(finished, color=BLUE, linewidth=1, alpha=0.7)
     right.axhline(limit, color=INK, linestyle=":", linewidth=1.3, label=r"limit $\tau$")
     left.set(title="Not clipped", xlabel="Step", ylabel="Norm before clipping")
+    left.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     right.set(title="Clipped", xlabel="Step")
-    left.legend()
     right.legend()
     return fig
 
@@ -133,7 +142,9 @@ def optimisers(
     fig, (left, right) = style.figure(1, 2, height=3.4)
     window, handles = 20, []
     for rule, (name, colour, marker) in RULES.items():
-        left.semilogx(*zip(*sweep[rule].items(), strict=True), c=colour, marker=marker)
+        size = 9 if rule == "sgd" else 5  # Adadelta's first points lie on top of SGD's.
+        rates, perplexities = zip(*sweep[rule].items(), strict=True)
+        left.semilogx(rates, perplexities, c=colour, marker=marker, markersize=size)
         means = np.reshape(losses[rule], (-1, window)).mean(axis=1) / np.log(2)
         steps = window * (np.arange(len(means)) + 1)
         right.plot(steps, means, color=colour, marker=marker, markersize=4)
