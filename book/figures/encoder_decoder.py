@@ -152,14 +152,22 @@ def learning_curve(steps: Sequence[int], curve: np.ndarray, alone: float) -> Fig
     return fig
 
 
-def surprisal_by_position(bits: Mapping[str, np.ndarray]) -> Figure:
-    """The mean surprisal of the first target tokens, for each way to start."""
-    fig, ax = style.figure(height=2.9)
-    looks = zip(bits.items(), (BLUE, ORANGE), "os", strict=True)
-    for (name, values), colour, marker in looks:
-        positions = np.arange(1, len(values) + 1)
-        (line,) = ax.plot(positions, values, color=colour, marker=marker)
-        style.label_line(ax, line, name)
-    ax.set(xlabel="Position in the target", ylabel="Bits a token", ylim=(0, None))
-    ax.set_xticks(positions)
+def surprisal_by_source(
+    tokens: Sequence[str], bits: Mapping[str, np.ndarray], most: float
+) -> Figure:
+    """A heat map with a row for each source and a column for each target token."""
+    fig, ax = style.figure(height=2.6)
+    values = np.array(list(bits.values()))
+    ax.pcolormesh(values, cmap=style.SEQUENTIAL, vmin=0, vmax=most, edgecolor="white")
+    for (row, column), value in np.ndenumerate(values):
+        ink = "white" if value > 0.55 * most else INK
+        ax.text(
+            column + 0.5, row + 0.5, f"{value:.1f}", c=ink, ha="center", va="center"
+        )
+    ax.set_xticks(np.arange(len(tokens)) + 0.5, tokens)
+    ax.set_yticks(np.arange(len(bits)) + 0.5, list(bits))
+    ax.invert_yaxis()
+    ax.tick_params(length=0, labeltop=True, labelbottom=False)
+    ax.spines[:].set_visible(False)
+    ax.grid(False)
     return fig
