@@ -63,6 +63,25 @@ def beam(steps: Sequence[Mapping[Tokens, float]], width: int) -> Figure:
     return d.figure
 
 
+def lattice(
+    title: str, steps: Sequence[Mapping[Tokens, float]], width: int, best: Tokens
+) -> Figure:
+    """The last token of each hypothesis kept at each step, joined to its parent."""
+    top, pitch = 0.62 * width, style.WIDTH / len(steps)
+    d = Diagram(height=top + 0.4)
+    d.text(0.05, top + 0.2, title, ha="left")
+    boxes: dict[Tokens, Shape] = {}
+    for m, candidates in enumerate(steps):
+        for rank, (tokens, p) in enumerate([*candidates.items()][:width]):
+            colour = ORANGE if tokens == best[: m + 1] else GREY
+            x, y = pitch * (m + 0.5), top - 0.3 - 0.62 * rank
+            text = f"{tokens[-1]}\n{p:.3f}"
+            boxes[tokens] = d.box(x, y, text, colour, width=0.66 * pitch)
+            if m:
+                d.arrow(boxes[tokens[:-1]].right, boxes[tokens].left, colour=colour)
+    return d.figure
+
+
 def scores_by_alpha(alphas: np.ndarray, scores: Mapping[str, np.ndarray]) -> Figure:
     """Each sentence's normalised score as α rises."""
     fig, ax = style.figure(height=3.2)
@@ -73,17 +92,20 @@ def scores_by_alpha(alphas: np.ndarray, scores: Mapping[str, np.ndarray]) -> Fig
     return fig
 
 
-def temperatures(words: Sequence[str], rows: Mapping[float, np.ndarray]) -> Figure:
-    """The probabilities of some words, and of all the rest, at each temperature."""
-    fig, ax = style.figure(height=2.9)
-    places = np.arange(len(words) + 1)
-    looks = zip(rows.items(), (BLUE, GREY, ORANGE), strict=True)
-    for index, ((temperature, p), colour) in enumerate(looks):
-        name, x = rf"$\tau$ = {temperature:g}", places + 0.27 * (index - 1)
-        ax.bar(x, [*p, 1 - p.sum()], 0.25, color=colour, label=name)
-    ax.set_xticks(places, [*words, "all others"])
-    ax.set_ylabel("Probability")
-    ax.legend(loc="upper center", ncols=3)
+def reshaped(words: Sequence[str], rows: Mapping[str, np.ndarray]) -> Figure:
+    """For each rule, a bar divided among some words and all the rest."""
+    fig, ax = style.figure(height=2.8)
+    fills = [style.tint(BLUE, 0.35)] * len(words) + [style.tint(ORANGE, 0.6)]
+    for rule, p in rows.items():
+        shares = np.append(p, 1 - p.sum())
+        lefts = shares.cumsum() - shares
+        bars = ax.barh(rule, shares, 0.75, lefts, color=fills, edgecolor="white")
+        names = zip([*words, "all others"], shares, strict=True)
+        fitting = [name if share > 0.015 * len(name) else "" for name, share in names]
+        ax.bar_label(bars, fitting, label_type="center", size=10)
+    ax.set(xlabel="Probability", xlim=(0, 1))
+    ax.invert_yaxis()
+    ax.grid(False)
     return fig
 
 
