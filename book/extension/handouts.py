@@ -20,6 +20,8 @@ from traitlets.config import Config
 from book.extension.notebooks import offer
 
 PAGE = """\
+## What you build
+
 {summary}
 
 The tasks draw on {chapters}.

@@ -30,13 +30,16 @@ ABOUT = """\
 
 The numbers in the text are from the book's own run. Yours may differ a little, and the
 text will not follow if you change the code. To open a solution, click the arrow beside
-its heading."""
+its heading. The book's page *Running the notebooks* has the steps for JupyterLab,
+VS Code and Colab."""
 SET_UP = """\
 # This notebook needs the book's package. {hint}
 # {command}
+from book import asserts
 from book.figures import style
 
-style.use_in_notebook()"""
+style.use_in_notebook()
+asserts.report_and_go_on()  # They compare your results with the text."""
 
 
 class MarkingRenderer(myst_nb.sphinx_.SphinxNbRenderer):
@@ -141,5 +144,5 @@ def _offer_chapter(
 
 
 def setup(app: Sphinx) -> None:
-    myst_nb.sphinx_.SphinxNbRenderer = MarkingRenderer  # type: ignore[misc]
+    myst_nb.sphinx_.SphinxNbRenderer = MarkingRenderer
     app.connect("html-page-context", _offer_chapter)  # The theme's buttons come at 501.

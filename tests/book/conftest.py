@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[2]
 TOOLCHAIN = [
     "_config.yml",
     "book/__init__.py",
+    "book/asserts.py",
     "book/cache.py",
     "book/page.py",
     "book/provenance.py",

@@ -73,6 +73,12 @@ def test_a_download_holds_no_answer(site, name):
             assert answer.strip(" \n#=") not in cell.source
 
 
+def test_a_page_opens_with_what_you_build(site):
+    first = page(site, "assignments/rnn").select_one("article section section")
+    assert "You will write three recurrent cells" in first.text
+    assert first.h2.text.startswith("What you build")
+
+
 def test_a_download_is_what_any_course_releases(site, tmp_path):
     list(init_course(tmp_path))
     theirs = release(Course.open(tmp_path), "rnn") / "rnn.ipynb"

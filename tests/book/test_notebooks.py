@@ -82,7 +82,8 @@ Add.
 Like this.
 
 ```{code-cell} ipython3
-print(400 + 56, "sphinx" in sys.modules)
+assert "myst_nb" in sys.modules
+print(400 + 56, "myst_nb" in sys.modules)
 ```
 
 ```{solution-end}
@@ -142,7 +143,7 @@ def test_a_chapter_downloads_as_a_notebook_that_runs(project, monkeypatch):
         "**Figure 6.1.** A line.\n\n*On the book's web page",
         'table(["P"], [[0.126]])\n\n**Table 6.1.** Rows.\n\n> **Check yourself**',
         "> (b) $4$\n>\n> <details><summary>Answer</summary>\n>\n> (a) **No.** Too few.",
-        "### Exercise 6.1 (Adding)\n\nAdd.\n\n#### Solution\n\nLike this.\n\nprint(",
+        "### Exercise 6.1 (Adding)\n\nAdd.\n\n#### Solution\n\nLike this.\n\nassert",
         "## References\n\nAnn Lee. Tea. P, 1999",
     ]:
         assert expected in text, text
@@ -158,7 +159,8 @@ def test_a_chapter_downloads_as_a_notebook_that_runs(project, monkeypatch):
     assert set_up == hidden == []
     assert "image/svg+xml" in figure["data"]
     assert "0.13" in "".join(rows["data"]["text/markdown"])
-    assert printed["text"] == ["456 False\n"]
+    news = "Unlike in the book, this is false here: 'myst_nb' in sys.modules\n"
+    assert printed["text"] == [news, "456 False\n"]
 
 
 def test_an_installed_package_keeps_results_until_its_own_code_changes(project):
