@@ -15,23 +15,43 @@ COLUMNS = 26
 CELL = 0.245
 
 
+def _scores(
+    d: Diagram, top: float, symbols: str, players: Mapping[str, Sequence[int]]
+) -> None:
+    """A line of symbols, and under it the guesses of each of two players."""
+    places = 0.85 + CELL * np.arange(len(symbols))
+    for x, symbol in zip(places, symbols.replace(" ", "▁"), strict=True):
+        d.text(x, top, symbol, weight="bold", family="monospace")
+    for row, (name, guesses) in enumerate(players.items()):
+        y, colour = top - 0.26 * (row + 1), (ORANGE, BLUE)[row]
+        d.text(0.05, y, name, colour, ha="left", size=10)
+        for x, needed in zip(places, guesses, strict=True):
+            if needed > 1:
+                corner, fill = (x - 0.115, y - 0.115), style.tint(colour, 0.35)
+                d.ax.add_patch(Rectangle(corner, 0.23, 0.24, facecolor=fill))
+            d.text(x, y, str(needed), style.INK if needed > 1 else GREY, size=10)
+
+
 def record(passage: str, person: Sequence[int], model: Sequence[int]) -> Figure:
     """A passage, with the guesses that two players needed under each symbol."""
     lines = -(-len(passage) // COLUMNS)
     d = Diagram(height=float(lines))
-    players = [("Person", person, ORANGE), ("Model", model, BLUE)]
-    for m, symbol in enumerate(passage):
-        line, column = divmod(m, COLUMNS)
-        x, top = 0.85 + CELL * column, lines - line - 0.15
-        d.text(x, top, symbol.replace(" ", "▁"), weight="bold", family="monospace")
-        for row, (name, guesses, colour) in enumerate(players, start=1):
-            y, missed = top - 0.26 * row, guesses[m] > 1
-            if column == 0:
-                d.text(0.05, y, name, colour, ha="left", size=10)
-            if missed:
-                corner, fill = (x - 0.115, y - 0.115), style.tint(colour, 0.35)
-                d.ax.add_patch(Rectangle(corner, 0.23, 0.24, facecolor=fill))
-            d.text(x, y, str(guesses[m]), style.INK if missed else GREY, size=10)
+    for line in range(lines):
+        part = slice(line * COLUMNS, (line + 1) * COLUMNS)
+        players = {"Person": person[part], "Model": model[part]}
+        _scores(d, lines - line - 0.15, passage[part], players)
+    return d.figure
+
+
+def puzzles(
+    texts: Sequence[tuple[str, str]], ranks: Mapping[int, Sequence[Sequence[int]]]
+) -> Figure:
+    """Known texts, the symbols that follow, and the guesses of two orders of model."""
+    d = Diagram(height=1.3 * len(texts))
+    for i, (known, hidden) in enumerate(texts):
+        top = 1.3 * (len(texts) - i) - 0.15
+        d.text(0.05, top, f"{known.replace('▁', ' ')}…", ha="left")
+        _scores(d, top - 0.3, hidden, {f"Order {n}": ranks[n][i] for n in ranks})
     return d.figure
 
 

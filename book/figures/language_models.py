@@ -111,7 +111,7 @@ def interface(tokens: Sequence[str]) -> Figure:
         x = 1.4 + 2.3 * m
         state = d.box(x, 1.35, "state", BLUE, width=0.8, height=0.5)
         history = " ".join([START_TOKEN, *tokens[:m]])
-        prediction = d.box(x, 2.55, f"log P(w | {history})", ORANGE)
+        prediction = d.box(x, 2.55, f"ln P(w | {history})", ORANGE)
         d.arrow(state, prediction, "predict", ORANGE)
         if previous is None:
             d.arrow((0.05, 1.35), state, colour=BLUE)
