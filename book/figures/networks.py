@@ -74,9 +74,10 @@ def descent(
 def overfitting(runs: Mapping[str, Sequence[Mapping[str, Any]]]) -> Figure:
     """Validation perplexity during several runs of each named setting."""
     fig, ax = style.figure(height=3.2)
-    for (name, seeds), colour in zip(runs.items(), (RED, BLUE), strict=True):
+    looks = zip(runs.items(), (RED, BLUE), ("--", "-"), strict=True)
+    for (name, seeds), colour, dashes in looks:
         for run in seeds:
-            (line,) = ax.plot(run["steps"], run["valid"], color=colour, linewidth=1.3)
+            (line,) = ax.plot(run["steps"], run["valid"], dashes, color=colour, lw=1.3)
             best = np.argmin(run["valid"])
             ax.plot(run["steps"][best], run["valid"][best], "o", color=colour)
         style.label_line(ax, line, name)
@@ -102,9 +103,7 @@ def similarities(groups: Sequence[Sequence[str]], cosines: np.ndarray) -> Figure
     """The cosine of every two words, with a rule between their groups."""
     fig, ax = style.figure(height=5.4)
     words = [word for group in groups for word in group]
-    others = np.where(np.eye(len(words), dtype=bool), np.nan, cosines)
-    colours = style.DIVERGING.reversed().with_extremes(bad=style.FAINT)
-    image = ax.imshow(others, cmap=colours, vmin=-1, vmax=1)
+    image = ax.imshow(cosines, cmap=style.DIVERGING.reversed(), vmin=-1, vmax=1)
     ax.set_xticks(range(len(words)), words, rotation=90)
     ax.set_yticks(range(len(words)), words)
     for edge in np.cumsum([len(group) for group in groups[:-1]]) - 0.5:
@@ -119,9 +118,10 @@ def by_longest_seen(shares: Sequence[float], bits: Mapping[str, np.ndarray]) -> 
     """Two models' mean surprisal, by the longest n-gram that training had."""
     fig, ax = style.figure(height=3.4)
     x = np.arange(len(shares))
-    looks = zip(bits.items(), (-0.2, 0.2), (ORANGE, BLUE), strict=True)
-    for (name, values), shift, colour in looks:
-        bars = ax.bar(x + shift, values, 0.38, color=colour, label=name)
+    looks = zip(bits.items(), (-0.2, 0.2), (ORANGE, BLUE), ("//", ""), strict=True)
+    for (name, values), shift, colour, hatch in looks:
+        look = {"color": colour, "hatch": hatch, "edgecolor": "white"}
+        bars = ax.bar(x + shift, values, 0.38, label=name, **look)
         ax.bar_label(bars, fmt="%.1f", padding=2)
     names = ["word only", *(f"{n}-gram" for n in x[1:] + 1)]
     ax.set_xticks(x, [f"{n}\n{s:.0%}" for n, s in zip(names, shares, strict=True)])
