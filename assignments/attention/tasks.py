@@ -1,6 +1,5 @@
 """The tasks of the assignment `attention`."""
 
-from assignments.attention import cases, reference
 from assignments.torch_tasks import (
     ATTENTION_LAYERS,
     SOFTMAXES,
@@ -11,6 +10,8 @@ from autograder.task import Family
 from autograder.tensors import call_on_tensors
 from seqcourse.neural import attention
 from seqcourse.variants import alignments
+
+from . import cases, reference
 
 TASKS = [
     tensor_task(

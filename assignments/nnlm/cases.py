@@ -4,9 +4,10 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.drawing import between, numbers
-from assignments.nnlm.solutions import PADDING
 from autograder.plain import Case
 from autograder.tensors import DIFFERENTIATE
+
+from .solutions import PADDING
 
 
 def different_ids(rng: Generator, n: int, V: int) -> np.ndarray:
@@ -161,7 +162,18 @@ def at_most_one_step(rng: Generator, size: int) -> Case:
 
 
 def several_steps(rng: Generator, size: int) -> Case:
-    return _descent(rng, steps=size + 1, width=size)
+    return _descent(rng, steps=size + 1, width=size) if size < 3 else _stalled(rng)
+
+
+def _stalled(rng: Generator) -> Case:
+    """It meets the usual rules for stopping early, and has to go on.
+
+    The loss and its gradient fall to 0 and stay there. Then it rises, and is never as
+    low again.
+    """
+    case = _descent(rng, steps=14, width=1) | {"rate": between(rng, 0.01, 0.04)}
+    case["batches"][1:3] = [[np.zeros((2, 2)), np.zeros(2)] for _ in range(2)]
+    return case
 
 
 # smoothed_loss

@@ -2,12 +2,13 @@
 
 import inspect
 
-from assignments.nnlm import cases, probes, reference
 from assignments.torch_tasks import AUTOGRAD, OPTIMISERS, SOFTMAXES, tensor_task
 from autograder.plain import Case
 from autograder.task import Family
 from autograder.tensors import call_on_tensors, show_tensors
 from seqcourse.variants import output_layers
+
+from . import cases, probes, reference
 
 
 def show_with_loss(case: Case) -> str:
@@ -83,7 +84,7 @@ TASKS = [
         probes.call_with_loss,
         [
             Family("one step, or none", cases.at_most_one_step),
-            Family("several steps", cases.several_steps, sizes=(1, 2)),
+            Family("several steps", cases.several_steps),
         ],
         show_case=show_with_loss,
         forbidden=OPTIMISERS,

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable
 from numpy.random import Generator
 
 from assignments.drawing import between, sentence_of, some_words
-from assignments.noisy_channel.solutions import END, NULL, START, Sentence, Table
 from autograder.plain import Case
+
+from .solutions import END, NULL, START, Sentence, Table
 
 Draw = Callable[[Generator, int], Case]
 

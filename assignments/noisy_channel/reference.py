@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from assignments.noisy_channel.solutions import END, NULL, START, Sentence, Table
 from seqcourse.lm import LanguageModel, State
 from seqcourse.pairs import Pair
 from seqcourse.text import Vocabulary
@@ -13,6 +12,8 @@ from seqcourse.translation import ibm
 from seqcourse.translation.bitext import Bitext
 from seqcourse.translation.channel import NoisyChannel, Weights
 from seqcourse.variants import alignment as variants
+
+from .solutions import END, NULL, START, Sentence, Table
 
 
 def log_channel(source: Sentence, target: Sentence, table: Table) -> float:

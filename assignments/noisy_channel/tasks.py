@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from assignments.noisy_channel import cases, probes, reference
 from autograder.plain import Case, Plain
 from autograder.probe import Probe
 from autograder.task import Family, Task, assignments_of, pretty
+
+from . import cases, probes, reference
 
 TWO = (1, 2)
 

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from numpy.random import Generator
 
 from assignments.drawing import WORDS, between, sentence_of, some_words
-from assignments.perplexity.solutions import END, START, UNKNOWN, Sentence
-from assignments.perplexity.tables import (
+from autograder.plain import Case
+
+from .solutions import END, START, UNKNOWN, Sentence
+from .tables import (
     Table,
     Weights,
     distinct,
@@ -15,7 +17,6 @@ from assignments.perplexity.tables import (
     table_for,
     tied,
 )
-from autograder.plain import Case
 
 ALIKE = ("the", "then", "they", "there", "these", "that", "than", "to", "top", "told")
 ACCENTED = ("café", "año", "größe", "我们", "naïve", "été")

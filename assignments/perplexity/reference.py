@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from assignments.perplexity.solutions import Model, Sentence
 from seqcourse import lm
 from seqcourse.baselines import Uniform
 from seqcourse.decoding import sample_continuations
 from seqcourse.text import END, END_TOKEN, START_TOKEN, Vocabulary, encode
 from seqcourse.variants import measures
+
+from .solutions import Model, Sentence
 
 
 class _FromFunction(lm.LanguageModel):

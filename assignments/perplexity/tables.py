@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from numpy.random import Generator
 
-from assignments.perplexity.solutions import END, START, UNKNOWN, Sentence
+from .solutions import END, START, UNKNOWN, Sentence
 
 Table = dict[str, dict[str, float]]
 Weights = Callable[[Generator, int], list[int]]

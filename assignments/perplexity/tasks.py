@@ -1,9 +1,10 @@
 """The tasks of the assignment `perplexity`."""
 
-from assignments.perplexity import cases, reference
-from assignments.perplexity.probes import call_on_case, call_with_model
 from autograder.plain import Case
 from autograder.task import Family, Task, assignments_of
+
+from . import cases, reference
+from .probes import call_on_case, call_with_model
 
 
 def show_with_model(case: Case) -> str:

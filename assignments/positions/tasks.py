@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from assignments.positions import cases, probes, reference
 from assignments.torch_tasks import (
     ATTENTION_LAYERS,
     gradients_of,
@@ -13,6 +12,8 @@ from autograder.compare import Close
 from autograder.task import Family
 from autograder.tensors import call_on_tensors
 from seqcourse.variants import blocks
+
+from . import cases, probes, reference
 
 # An angle of 40 in float32 is right to only five decimal places.
 ANGLES = Close(absolute=1e-4)

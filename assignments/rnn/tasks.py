@@ -1,13 +1,14 @@
 """The tasks of the assignment `rnn`."""
 
-from assignments.rnn import cases, reference
-from assignments.rnn.probes import call_with_step
 from assignments.torch_tasks import AUTOGRAD, OPTIMISERS, RECURRENT_LAYERS, tensor_task
 from autograder.plain import Case
 from autograder.task import Family
 from autograder.tensors import call_on_tensors, show_tensors
 from seqcourse.neural.gradients import clip
 from seqcourse.variants.recurrences import next_sensitivity
+
+from . import cases, reference
+from .probes import call_with_step
 
 
 def show_with_step(case: Case) -> str:

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from assignments.seq2seq import cases, probes, reference, search_cases
-from assignments.seq2seq.overlap_cases import BLEU_FAMILIES, CHRF_FAMILIES
 from assignments.torch_tasks import gradients_of, show_after, tensor_task
 from autograder.compare import Close
 from autograder.plain import Case, Plain
 from autograder.task import Family
 from autograder.tensors import call_on_tensors
 from seqcourse.variants import overlap
+
+from . import cases, probes, reference, search_cases
+from .overlap_cases import BLEU_FAMILIES, CHRF_FAMILIES
 
 DECODERS = ["transformers"]
 METRICS = ["sacrebleu", "torchmetrics", "torchtext"]

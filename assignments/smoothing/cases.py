@@ -3,8 +3,10 @@
 from numpy.random import Generator
 
 from assignments.drawing import between, sentence_of, some_words
-from assignments.smoothing.probes import with_string_keys
-from assignments.smoothing.solutions import (
+from autograder.plain import Case
+
+from .probes import with_string_keys
+from .solutions import (
     END,
     START,
     UNKNOWN,
@@ -12,7 +14,6 @@ from assignments.smoothing.solutions import (
     Counts,
     count_ngrams,
 )
-from autograder.plain import Case
 
 # count_ngrams
 

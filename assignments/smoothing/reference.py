@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from assignments.smoothing.solutions import END, START, Context, Counts
 from seqcourse import ngram
 from seqcourse.ngram import smoothers
 from seqcourse.ngram.good_turing import simple_good_turing
 from seqcourse.ngram.jelinek_mercer import jelinek_mercer as interpolate
 from seqcourse.text import Text, Vocabulary, encode
 from seqcourse.variants import smoothers as variants
+
+from .solutions import END, START, Context, Counts
 
 
 def count_ngrams(sentences: list[list[str]], order: int) -> Counts:

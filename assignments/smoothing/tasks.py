@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from numpy.random import Generator
 
-from assignments.smoothing import cases, probes, reference
 from autograder.compare import Close
 from autograder.plain import Case, Plain
 from autograder.task import Family, Task, assignments_of, pretty
+
+from . import cases, probes, reference
 
 Draw = Callable[[Generator, int], Case]
 

@@ -1,10 +1,8 @@
 """Every task of every assignment: right answers pass, and wrong ones are named."""
 
 import pickle
-import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -18,11 +16,7 @@ from autograder.probe import Outcome, error_line
 from autograder.task import PUBLIC_SEED
 
 ASSIGNMENTS = [load_assignment(name) for name in assignment_names()]
-SECOND_SOLUTIONS = Path(__file__).parent / "second_solutions"
 
-each_assignment = pytest.mark.parametrize(
-    "assignment", ASSIGNMENTS, ids=lambda assignment: assignment.name
-)
 each_task = pytest.mark.parametrize(
     ("assignment", "task"),
     [pytest.param(a, t, id=f"{a.name}.{t.name}") for a in ASSIGNMENTS for t in a.tasks],
@@ -35,8 +29,8 @@ def seeds(pytestconfig):
 
 
 def correct_solutions(assignment, task):
-    second = runpy.run_path(str(SECOND_SOLUTIONS / f"{assignment.name}.py"))
-    return assignment.define(task, assignment.solution(task)), second[task.name]
+    second = (assignment.folder / "second_solutions.py").read_text("utf-8")
+    return [assignment.define(task, s) for s in (assignment.solution(task), second)]
 
 
 def judge_unwatched(task, trials, implementation):
@@ -129,29 +123,28 @@ pickle.dump([results, list(sys.modules)], sys.stdout.buffer)
 """
 
 
-@each_assignment
-def test_probes_run_in_a_process_without_reference_answers_or_seed(assignment):
-    trials = [task.trials("secret") for task in assignment.tasks]
+def test_probes_run_in_a_process_without_reference_answers_or_seed():
+    """One process serves for all, since each would have to load torch."""
+    checks = [(a, t, t.trials("secret")) for a in ASSIGNMENTS for t in a.tasks]
     jobs = [
         {
             "name": task.name,
             "module": task.probe.__module__,
             "probe": task.probe.__name__,
             "source": f"{assignment.preamble}\n{assignment.solution(task)}",
-            "cases": [trial.case for trial in its_trials],
+            "cases": [trial.case for trial in trials],
         }
-        for task, its_trials in zip(assignment.tasks, trials, strict=True)
+        for assignment, task, trials in checks
     ]
     command = [sys.executable, "-c", STUDENT_PROCESS]
     results, modules = pickle.loads(
         subprocess.check_output(command, input=pickle.dumps(jobs))
     )
 
-    folder = f"assignments.{assignment.folder.name}"
+    folders = {f"assignments.{assignment.folder.name}" for assignment in ASSIGNMENTS}
     ours = {name for name in modules if name.startswith(("seqcourse", "assignments"))}
-    assert ours <= {"assignments", folder, f"{folder}.probes"}
-    for task, its_trials, outcomes in zip(
-        assignment.tasks, trials, results, strict=True
-    ):
+    assert ours <= {"assignments", *folders, *(f"{name}.probes" for name in folders)}
+    for (_, task, trials), outcomes in zip(checks, results, strict=True):
         replies = iter(outcomes)
-        assert judge(task, its_trials, lambda _, r=replies: next(r)).marks(10) == 10
+        verdict = judge(task, trials, lambda _, r=replies: next(r))
+        assert verdict.marks(10) == 10, task.name
