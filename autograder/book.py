@@ -110,8 +110,13 @@ CHAPTERS = {
 
 @dataclass(frozen=True)
 class Section:
-    words: str
+    chapter: str
+    title: str
     path: str
+
+    @property
+    def words(self) -> str:
+        return f"{self.chapter}, {self.title}"
 
     def url(self, book_url: str) -> str:
         return f"{book_url.rstrip('/')}/{self.path}"
@@ -120,6 +125,9 @@ class Section:
 def section(anchor: str) -> Section:
     for (page, chapter), titles in CHAPTERS.items():
         if anchor in titles:
-            words = f"chapter {int(page[:2])} ({chapter}), section “{titles[anchor]}”"
-            return Section(words, f"chapters/{page}.html#{anchor}")
-    raise LookupError(f"the book has no section with the anchor {anchor}")
+            return Section(
+                f"chapter {int(page[:2])} ({chapter})",
+                f"section “{titles[anchor]}”",
+                f"chapters/{page}.html#{anchor}",
+            )
+    raise LookupError(f"autograder/book.py lists no section with the anchor {anchor}")

@@ -8,6 +8,8 @@ import numpy as np
 
 from autograder.plain import Plain
 
+_NUMERIC = np.ndarray, int, float
+
 
 @dataclass(frozen=True)
 class Close:
@@ -25,8 +27,13 @@ class Close:
             return self._dicts(expected, actual, at)
         if isinstance(expected, list) and isinstance(actual, list | np.ndarray):
             return self._lists(expected, actual, at)
-        if isinstance(expected, np.ndarray) and isinstance(actual, np.ndarray):
-            return self._arrays(expected, actual, at)
+        if isinstance(expected, _NUMERIC) and isinstance(actual, _NUMERIC):
+            # A tensor with no axes arrives as a number, whose shape is ().
+            wanted, got = getattr(expected, "shape", ()), getattr(actual, "shape", ())
+            if wanted != got:
+                return f"result{at} should have shape {wanted}, not {got}"
+            if wanted:
+                return self._arrays(expected, actual, at)
         if self._same_scalar(expected, actual):
             return None
         return f"result{at} should be {_brief(expected)}, not {_brief(actual)}"
@@ -55,9 +62,7 @@ class Close:
         found = (self(expected[i], item, f"{at}[{i}]") for i, item in enumerate(items))
         return next(filter(None, found), None)
 
-    def _arrays(self, expected: np.ndarray, actual: np.ndarray, at: str) -> str | None:
-        if expected.shape != actual.shape:
-            return f"result{at} should have shape {expected.shape}, not {actual.shape}"
+    def _arrays(self, expected: Plain, actual: Plain, at: str) -> str | None:
         same = actual == expected
         if expected.dtype.kind == "f" and not same.all():
             same = np.isclose(actual, expected, self.relative, self.absolute)

@@ -51,9 +51,10 @@ def summary(verdicts: list[Verdict], marks: dict[str, float], cases: str) -> str
 
 
 def _state(verdict: Verdict) -> str:
-    if verdict.refusal:
-        blank = verdict.refusal.status == "blank"
-        return "not attempted" if blank else f"calls {verdict.refusal.detail}"
+    if refusal := verdict.refusal:
+        if refusal.status == "delegated":
+            return f"calls {refusal.detail}"
+        return "not defined: run its cell" if refusal.detail else "not attempted"
     failed = [family for family, passed in verdict.families.items() if not passed]
     return f"fails: {'; '.join(failed)}" if failed else "passes"
 
@@ -79,6 +80,8 @@ def _failure(task: Task, attempt: Attempt) -> list[str]:
         parts.append(_block("Yours", _shown(task, outcome.value)))
         difference = task.difference(trial.expected, outcome.value)
         parts.append(f"First difference: {str(difference)[:MAX_BLOCK]}.")
+        if outcome.value is None:
+            parts.append("A function gives None if it ends without a return statement.")
     elif outcome.status == "raised":
         parts.append(_block("Yours stopped with an error", outcome.detail))
     elif outcome.status == "crashed":

@@ -43,7 +43,8 @@ def write_checker_cell(notebook: NotebookNode, book_url: str) -> None:
         if cell.metadata.get("nbgrader", {}).get("grade")
     )
     cells[CHECKER_ID].source = (
-        "# Run this cell first. It is rewritten each time the assignment is released.\n"
+        "# Run this cell first. It needs seqcourse, installed with its student extra.\n"
+        "# It is rewritten each time the assignment is released.\n"
         "from autograder.checker import Checker\n\n"
         "checker = Checker(\n"
         f'    "{notebook.metadata.seqgrade.assignment}",\n'
@@ -87,11 +88,22 @@ def _expand(
     elif cell.cell_type == "code":
         yield _nbgrader(new_code_cell(cell.source), f"code-{number}")
     else:
-        text = BOOK_LINK.sub(
-            lambda link: f"[{link[1] or section(link[2]).words}](book:{link[2]})",
-            cell.source,
-        )
-        yield _nbgrader(new_markdown_cell(text), f"text-{number}")
+        yield _nbgrader(new_markdown_cell(_name_links(cell.source)), f"text-{number}")
+
+
+def _name_links(text: str) -> str:
+    """Give each empty link its words. A list of links names its chapter only once."""
+    chapter, end = "", 0  # of the link before
+
+    def name(link: re.Match[str]) -> str:
+        nonlocal chapter, end
+        where = section(link[2])
+        listed = text[end : link.start()].strip(", \n") in ("", "and", "or")
+        words = where.title if listed and where.chapter == chapter else where.words
+        chapter, end = "" if link[1] else where.chapter, link.end()
+        return f"[{link[1] or words}](book:{link[2]})"
+
+    return BOOK_LINK.sub(name, text)
 
 
 def _nbgrader(

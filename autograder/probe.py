@@ -13,6 +13,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Literal, TypeAlias
 
 from autograder.plain import Case, ContractError, Plain, to_plain
@@ -104,9 +105,12 @@ def students_frames(error: BaseException, harness: tuple[str, ...]) -> str:
         if frame.f_globals.get("__name__") not in harness
         and not frame.f_code.co_filename.startswith("<frozen importlib")
     ]
+    # A line with a comprehension, or one that recurs, has several frames in a row.
+    lines = groupby(frames, lambda entry: (entry[0].f_code.co_filename, entry[1]))
+    shown = [next(same) for _, same in lines][-MAX_FRAMES:]
     return "\n".join(
         f"line {frame.lineno}, in {frame.name}\n    {frame.line}"[:MAX_TEXT]
-        for frame in traceback.StackSummary.extract(iter(frames[-MAX_FRAMES:]))
+        for frame in traceback.StackSummary.extract(iter(shown))
     )
 
 

@@ -47,6 +47,11 @@ def test_each_written_question_has_a_model_answer_and_a_rubric_that_adds_up(cell
         assert sum(map(int, rubric)) == answer.metadata.nbgrader.points
 
 
+def test_a_list_of_links_names_its_chapter_once(cells):
+    twice = r"\[(chapter \d+) [^]]*\]\(book:[\w-]+\),?(\s+and)?\s+\[\1 "
+    assert not any(re.search(twice, cell.source) for cell in cells)
+
+
 @pytest.mark.parametrize("by_reference", [False, True])
 def test_each_contract_has_a_link_and_a_true_worked_case(
     assignment, cells, by_reference

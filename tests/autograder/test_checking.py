@@ -250,7 +250,7 @@ def test_the_summary_checks_each_answer_as_it_now_stands(capsys):
     capsys.readouterr()
     checker.summary()
     assert " ".join(capsys.readouterr().out.split()) == (
-        "bits_per_character 6 of 6 passes perplexity 0 of 8 not attempted "
+        "bits_per_character 6 of 6 passes perplexity 0 of 8 not defined: run its cell "
         "6 of 14 marks on the visible cases."
     )
 
@@ -259,3 +259,12 @@ def test_the_hidden_check_needs_a_course(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(CourseError, match="not inside a course"):
         Checker("perplexity", {}, {"perplexity": 8}).grade("perplexity")
+
+
+def test_a_line_with_a_comprehension_is_quoted_once():
+    _, text = check(lambda lines: [[1 / 0 for _ in line] for line in lines])
+    assert text.count("1 / 0") == 1
+
+
+def test_a_missing_return_is_pointed_out():
+    assert "without a return" in check(lambda lines: None)[1]

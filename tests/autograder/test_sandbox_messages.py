@@ -9,7 +9,11 @@ import struct
 import numpy as np
 import pytest
 
+from autograder.assignment import load_assignment
+from autograder.feedback import report
+from autograder.judge import diagnose, judge
 from autograder.plain import to_plain
+from autograder.probe import Outcome
 from autograder.sandbox import messages, session
 from autograder.sandbox.messages import BadMessage, encode
 from autograder.sandbox.process import Lost
@@ -105,3 +109,24 @@ def test_a_reply_of_any_form_is_understood_or_refused():
                 assert isinstance(read(reply, 9).printed, str)
                 understood += 1
     assert 100 < understood < 1000
+
+
+def test_a_result_with_any_part_replaced_is_judged_and_reported():
+    def spoilt(value):
+        if isinstance(value, list) and value and rng.random() < 0.7:
+            n = rng.randrange(len(value))
+            return [*value[:n], spoilt(value[n]), *value[n + 1 :]]
+        return {"junk": draw(rng)} if rng.random() < 0.2 else draw(rng)
+
+    rng, assignment = random.Random(3), load_assignment("perplexity")
+    for task in assignment.tasks:
+        trials, mistakes = task.trials("seed"), assignment.mistakes(task)
+        for trial in rng.choices(trials, k=30):
+            value = to_plain(spoilt(trial.expected))
+            outcome = session._outcome(
+                decode(encode(vars(Outcome("returned", value)))), 9
+            )
+            verdict = judge(task, [trial], lambda _, outcome=outcome: outcome)
+            text = report(verdict, diagnose(verdict, mistakes), "")
+            if "First difference" not in text:  # True is 1, as in Python
+                assert np.array_equal(value, trial.expected)
