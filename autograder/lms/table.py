@@ -12,6 +12,9 @@ from autograder.course import CourseError
 from seqcourse.files import replacing
 
 MAX_BYTES = 2**26
+MAX_LINES = 500_000
+MAX_CELLS = 10_000_000
+DELIMITERS = ",;\t"
 MAX_TITLE_ROWS = 10
 NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 Row = list[str]
@@ -31,18 +34,28 @@ class Table:
 def readings(path: Path) -> Iterator[Table]:
     """What the file could be: each early row as the header, by each delimiter."""
     text = _read_text(path)
+    _check_size(path, text.count("\n"), sum(map(text.count, DELIMITERS)))
     csv.field_size_limit(MAX_BYTES)  # A worksheet holds students' online text.
-    parsed = {delimiter: _rows(text, delimiter) for delimiter in ",;\t"}
+    parsed = {delimiter: _rows(text, delimiter) for delimiter in DELIMITERS}
     for top in range(MAX_TITLE_ROWS):
         found = [(d, rows) for d, rows in parsed.items() if top < len(rows)]
         for delimiter, rows in sorted(found, key=lambda each: -len(each[1][top])):
             header = rows[top]
+            _check_size(path, len(rows), len(rows) * len(header))
             body = [
                 row + [""] * (len(header) - len(row))
                 for row in islice(rows, top + 1, None)
                 if row != header
             ]
             yield Table(path, delimiter, header, body)
+
+
+def _check_size(path: Path, lines: int, cells: int) -> None:
+    if lines > MAX_LINES or cells > MAX_CELLS:
+        raise CourseError(
+            f"{path} passes a roster's limit of {MAX_LINES:,} lines "
+            f"or {MAX_CELLS:,} cells"
+        )
 
 
 def _read_text(path: Path) -> str:

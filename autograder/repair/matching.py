@@ -22,10 +22,9 @@ class Matching:
     def __init__(self, master: Master, cells: list[Cell]) -> None:
         self.master, self.slots = master, master.slots
         self.repairs: set[str] = set()
-        self.cells = [p for cell in self._rejoined(cells) for p in self._parted(cell)]
-        self.slot_of: dict[
-            int, int
-        ] = {}  # from a position in `cells` to one in `slots`
+        whole = map(_dedented, self._rejoined(cells))
+        self.cells = [piece for cell in whole for piece in self._parted(cell)]
+        self.slot_of: dict[int, int] = {}  # from a place in `cells` to one in `slots`
         self.claims: dict[int, list[int]] = defaultdict(list)  # and back again
         self._by_id()
         self._by_text()
@@ -122,6 +121,7 @@ class Matching:
 
     def _by_name(self) -> None:
         defined = {n: code.functions(cell.source) for n, cell in self._unclaimed()}
+        run = code.functions("\n".join(c.source for c in self.cells if c.is_code))
         for i, wanted in self.master.asks_for.items():
             found = [
                 n for n in defined if wanted & defined[n] and n not in self.slot_of
@@ -129,7 +129,7 @@ class Matching:
             if found and not self.attempts(i):
                 in_code = [n for n in found if self.cells[n].is_code]
                 best = self.tested(i, in_code or found)[-1]
-                if self.cells[best].is_code or not self.claims[i]:
+                if in_code or not (self.claims[i] or wanted & run):  # or it is a note
                     self._claim(best, i, "An answer was found by the name it defines")
 
     def _by_lines(self) -> None:
@@ -163,6 +163,12 @@ class Matching:
                         break
                     if _could_answer(self.cells[n], slot):
                         self._claim(n, i, "An answer was found by its place")
+
+
+def _dedented(cell: Cell) -> Cell:
+    """Jupyter runs a cell that is indented throughout."""
+    is_indented = cell.is_code and cell.source.lstrip("\n")[:1] in (" ", "\t")
+    return replace(cell, source=textwrap.dedent(cell.source)) if is_indented else cell
 
 
 def _continues(first: Cell, second: Cell) -> bool:

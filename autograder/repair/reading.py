@@ -11,6 +11,7 @@ from pathlib import Path
 from autograder.repair import code
 
 MAX_BYTES = 2**27
+MAX_VALUES = 10_000_000  # Parsed, a value of two bytes may take seventy.
 MAX_CELLS = 2000
 MAX_CODE = 500_000  # characters
 MAX_TEXT = 20_000_000  # characters; Colab keeps pasted pictures in the text
@@ -75,6 +76,8 @@ def _check_size(cells: list[Cell]) -> None:
 
 
 def _notebook(content: bytes) -> Submitted:
+    if sum(map(content.count, b",[{")) > MAX_VALUES:
+        raise ValueError(f"it has more than {MAX_VALUES:,} values; clear its outputs")
     notebook = json.loads(content)
     sheets = _at(notebook, list, "worksheets") or [notebook]
     cells = [cell for sheet in sheets for cell in _at(sheet, list, "cells")]

@@ -5,6 +5,7 @@ import json
 import random
 import subprocess
 import sys
+import textwrap
 
 import nbformat
 import pytest
@@ -167,6 +168,19 @@ def written_in_the_question(cells):
 def two_answers_swapped(cells):
     first, second = cells[at(cells, "perplexity")], cells[at(cells, "keystrokes")]
     first["source"], second["source"] = second["source"], first["source"]
+
+
+@damage("by the name")
+def indented_throughout_and_no_metadata(cells):
+    n = at(cells, "perplexity")
+    cells[n] = new(textwrap.indent(cells[n]["source"], "  "))
+
+
+@damage("by the name")
+def merged_away_and_an_old_attempt_kept_as_a_note(cells):
+    answer = cells.pop(at(cells, "perplexity"))
+    cells[at(cells, "keystrokes")]["source"] += f"\n\n{answer['source']}"
+    cells.insert(5, new("```\ndef perplexity(*_): return 1\n```", "markdown"))
 
 
 @damage()
@@ -348,11 +362,19 @@ def test_shuffled_duplicated_and_stripped_cells_keep_every_answer(
         rng, cells = random.Random(seed), copy.deepcopy(solved["cells"])
         for _ in range(rng.randrange(1, 40)):
             n, elsewhere = rng.randrange(len(cells)), rng.randrange(len(cells))
-            action = rng.choice(["move", "copy", "strip", "delete", "add"])
+            action = rng.choice(["move", "copy", "strip", "delete", "add", "indent"])
             if action == "strip":
                 cells[n] = new(cells[n]["source"], cells[n]["cell_type"])
-            elif action == "delete" and cells[n]["source"] not in expected.values():
+            elif action == "delete" and not cells[n]["source"].lstrip().startswith(
+                "def "
+            ):
                 del cells[n]
+            elif action == "indent" and cells[n]["source"] in expected.values():
+                cells[n] = cells[n] | {
+                    "source": textwrap.indent(cells[n]["source"], " ")
+                }
+            elif action == "indent":
+                continue
             elif action == "add":
                 cells.insert(n, new(rng.choice(["x = 1", "  oops(", "", "!ls"])))
             else:
@@ -394,6 +416,7 @@ def test_any_json_gives_a_valid_notebook_or_a_reason(released_course, rebuilt):
 
 def test_unreadable_work_needs_attention_and_gets_no_mark(course, monkeypatch):
     monkeypatch.setattr(reading, "MAX_BYTES", 10**6)
+    monkeypatch.setattr(reading, "MAX_VALUES", 200_000)
     solved, other = course.solved(), course.solved(perplexity="def perplexity(): 1")
     foreign = course.released()
     for cell in foreign["cells"]:  # The ids are all ours.
@@ -403,6 +426,7 @@ def test_unreadable_work_needs_attention_and_gets_no_mark(course, monkeypatch):
         "is empty": {FILE: ""},
         "not UTF-8": {FILE: b"%PDF-1.7\xe2\xe3\xcf"},
         "nested too deeply": {FILE: "[" * 100_000},
+        "clear its outputs": {FILE: json.dumps([{}] * 150_000)},
         "larger than": {FILE: " " * 2_000_000},
         "more than 2,000 cells": {FILE: {"cells": [new("")] * 5000}},
         "characters of code": {FILE: {"cells": [new("x" * 600_000)]}},

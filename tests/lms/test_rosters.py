@@ -132,3 +132,14 @@ def test_a_worksheet_is_read_by_position_in_any_language(
     assert sheet.grade == 4 + extra
     assert [(p.participant, p.name) for p in sheet.people()] == [("5", "Student A")]
     assert sheet.arrivals() == [Arrival(datetime(2027, 2, 1, 17, 5), late=True)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["id" + "\na" * 600_000, "id" + ",x" * 4000 + "\na" * 4000],
+    ids=["long", "wide"],
+)
+def test_a_roster_past_the_limits_is_refused(tmp_path, text):
+    (tmp_path / "roster.csv").write_text(text)
+    with pytest.raises(CourseError, match="limit of 500,000 lines"):
+        read_roster(tmp_path / "roster.csv")
