@@ -109,8 +109,14 @@ def _name_of(folder: str) -> str:
     return folder.replace("_", "-")
 
 
-def load_assignment(name: str) -> Assignment:
+def assignment_folder(name: str) -> Path:
+    """Found without importing the tasks, which may load torch."""
     if name not in assignment_names():
         raise LookupError(f"this version of seqcourse has no assignment called {name}")
-    module = importlib.import_module(f"{PACKAGE}.{name.replace('-', '_')}.tasks")
-    return Assignment(Path(str(module.__file__)).parent, module.TASKS)
+    return Path(str(resources.files(PACKAGE) / name.replace("-", "_")))
+
+
+def load_assignment(name: str) -> Assignment:
+    folder = assignment_folder(name)
+    module = importlib.import_module(f"{PACKAGE}.{folder.name}.tasks")
+    return Assignment(folder, module.TASKS)

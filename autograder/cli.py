@@ -1,6 +1,8 @@
 """The `seqgrade` command. Subcommands import what they need, to keep --help quick."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -20,6 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     # An optional extra of jsonschema's that checks no notebook, and is slow to load.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    atexit.register(gc.freeze)  # A last sweep of nbgrader's modules is slow.
     from seqcourse import InputError
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # It may not take every name's script.
@@ -76,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("extend", _extend, "give one student a later due date")
     _add_name(add)
-    add("student", metavar="ID", help="a student whose work has been graded")
+    add("student", metavar="ID", help="as in the gradebook")
     add("days", metavar="DAYS", type=float, help="like 2 or 0.5; 0 takes it back")
 
     add = command("report", _report, "write one HTML page about how the class did")
@@ -195,8 +198,10 @@ def _extend(arguments: argparse.Namespace) -> None:
     from autograder.grading.late import extend
 
     due = extend(layout, arguments.name, arguments.student, arguments.days)
-    print(f"Due from {arguments.student} at {due:%Y-%m-%d %H:%M} UTC.")
-    print(f"Next: seqgrade grade {arguments.name}")
+    later = f"{arguments.days:g} days after the due date, which is not yet set"
+    when = f"at {due:%Y-%m-%d %H:%M} UTC" if due else later
+    print(f"Due from {arguments.student} {when}.")
+    print(f"It counts from the next 'seqgrade grade {arguments.name}'.")
 
 
 def _report(arguments: argparse.Namespace) -> None:

@@ -5,15 +5,14 @@ command reads that file, so the preprocessors import what they need when they ru
 """
 
 import json
-import os
-import shutil
-import sysconfig
+from glob import glob
 from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_notebook
+from nbgrader import api, dbutil
 from nbgrader.preprocessors import (
     ClearHiddenTests,
     ClearMarkScheme,
@@ -38,10 +37,16 @@ def configure(config: Config, sandbox: bool = True) -> None:
             config.GenerateFeedback.preprocessors.insert(0, hide)
     else:
         config.Autograde.sanitize_preprocessors.insert(0, RequireSeed)
-    # nbgrader runs `alembic` by name, which fails unless the environment is activated.
-    if not shutil.which("alembic"):
-        folders = [*os.get_exec_path(), sysconfig.get_path("scripts")]
-        os.environ["PATH"] = os.pathsep.join(folders)
+    api.get_alembic_version = _schema_version
+
+
+def _schema_version() -> str:
+    """For a new gradebook. nbgrader asks the `alembic` command, which takes seconds and
+    is not found unless the environment is activated.
+    """
+    from alembic.script import ScriptDirectory
+
+    return str(ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head())
 
 
 class ApplySettings(NbGraderPreprocessor):
@@ -100,7 +105,29 @@ class GradeInSandbox(NbGraderPreprocessor):
 
 
 class UnreadExporter(NotebookExporter):
-    """Leaves the reading to `GradeInSandbox`, which copes with a damaged notebook."""
+    """Leaves finding and reading the notebooks to `GradeInSandbox`.
+
+    Autograde would pass over a renamed notebook, give it 0, and copy whatever a link
+    points to. No setting changes that, but it is this exporter's `parent`.
+    """
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        course = parent.coursedir
+
+        def submitted(name: str, student: str) -> str:
+            return course.format_path(course.submitted_directory, student, name)
+
+        def expect_the_masters(name: str, student: str) -> None:
+            source = Path(course.format_path(course.source_directory, ".", name))
+            files = sorted(path.name for path in source.glob("[!.]*.ipynb"))
+            if not files:
+                raise CourseError(f"{source} holds no notebook")
+            parent.notebooks = [str(Path(submitted(name, student), f)) for f in files]
+
+        for folder in glob(submitted(course.assignment_id, course.student_id)):  # noqa: PTH207
+            parent.assignments.setdefault(folder, [])
+        parent.init_assignment = expect_the_masters
 
     def from_filename(
         self, filename: str, resources: dict | None = None, **options: Any

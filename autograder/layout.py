@@ -8,7 +8,7 @@ from glob import escape, glob
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.api import Gradebook
+from nbgrader.api import Assignment, Gradebook
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy.exc import DBAPIError
 from traitlets.config import Config, PyFileConfigLoader
@@ -71,6 +71,22 @@ class Layout:
 
     def _folder(self, step: str, student: str, name: str) -> Path:
         return Path(self.directories.format_path(step, student, name))
+
+
+def released(gradebook: Gradebook, name: str) -> Assignment:
+    assignment = gradebook.db.query(Assignment).filter_by(name=name).one_or_none()
+    if assignment is None or not assignment.notebooks:
+        raise CourseError(
+            f"{name} has not been released; run 'seqgrade release {name}'"
+        )
+    return assignment
+
+
+def nobody(student: str) -> CourseError:
+    return CourseError(
+        f"the class has nobody with the id {student!r}; add them with "
+        f"'seqgrade collect --roster', or with 'nbgrader db student add {student}'"
+    )
 
 
 @contextmanager

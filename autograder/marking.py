@@ -207,7 +207,7 @@ class Marker:
         return results.of_check(
             verdict.marks(step.out_of),
             printable(f"{headline}\n{report}"),
-            mistake.name if mistake else "",
+            mistake,
             session.trouble,
         )
 

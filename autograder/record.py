@@ -1,47 +1,13 @@
-"""What grading found beyond the gradebook, and the lock that writers of a course hold.
+"""What grading found beyond the gradebook. docs/grading.md gives the format."""
 
-Both live in `.seqgrade/` at the course's root. docs/grading.md gives the format.
-"""
-
-import json
-import os
-import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
-import xxhash
-from filelock import FileLock, Timeout
-
-from autograder.course import CourseError
-from seqcourse.files import replacing
-
-FORMAT = 1
-STATE_FOLDER = ".seqgrade"
-NOT_WORK = {".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", ".git"}
-MAX_PATH = 1000  # bytes, so that a copy's path stays within the system's limit
-MAX_DIGESTED = 2**30  # bytes; no larger file is ever graded
+from autograder.files import folder_digest
+from autograder.state import DAMAGED, STATE_FOLDER, read_state, write_state
 
 Standing = Literal["graded", "needs attention", "changed", "no record"]
-
-
-@contextmanager
-def course_lock(root: Path) -> Iterator[None]:
-    """Be the course's only writer. The system frees the lock if its holder dies."""
-    (root / STATE_FOLDER).mkdir(exist_ok=True)
-    lock = FileLock(root / STATE_FOLDER / "lock")
-    try:
-        lock.acquire(timeout=1)  # time for a killed run's workers to end
-    except Timeout:
-        raise CourseError(
-            f"another seqgrade command is changing {root}; try again when it ends"
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @dataclass(frozen=True)
@@ -83,24 +49,16 @@ class Record:
         """None if seqgrade never graded it. A damaged record needs attention."""
         path = record_path(root, assignment, student)
         try:
-            fields = json.loads(path.read_bytes())
-            if (version := fields.pop("format")) != FORMAT:
-                raise CourseError(
-                    f"{path} has format {version!r}, "
-                    f"but this version of seqgrade reads format {FORMAT}"
-                )
+            fields = read_state(path)
             findings = [Finding(**finding) for finding in fields.pop("findings")]
             return cls(**fields, findings=findings)
         except FileNotFoundError:
             return None
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except DAMAGED:
             return cls("", "", "needs attention", f"{path} is damaged")
 
     def write(self, root: Path, assignment: str, student: str) -> None:
-        path = record_path(root, assignment, student)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as draft:
-            draft.write_text(json.dumps({"format": FORMAT} | vars(self), default=vars))
+        write_state(record_path(root, assignment, student), vars(self))
 
 
 def cell_key(notebook: str, grade_id: str) -> str:
@@ -120,31 +78,3 @@ def standing(record: Record | None, submitted: Path) -> Standing:
     if record is None:
         return "no record"
     return record.status if record.submission == folder_digest(submitted) else "changed"
-
-
-def folder_digest(folder: Path) -> str:
-    """A digest of the names and contents of the folder's regular files."""
-    digest = xxhash.xxh3_128()
-    for path in regular_files(folder):
-        digest.update(os.fsencode(path.relative_to(folder)) + b"\0")
-        if os.access(path, os.R_OK) and path.stat().st_size <= MAX_DIGESTED:
-            with path.open("rb") as file:
-                while block := file.read(2**20):
-                    digest.update(block)
-        digest.update(b"\0")
-    return digest.hexdigest()
-
-
-def regular_files(folder: Path) -> list[Path]:
-    """Every file below `folder`, but no link, device or editor's litter."""
-    files, folders = [], [folder] if folder.is_dir() and not folder.is_symlink() else []
-    while folders:
-        parent = folders.pop()
-        for path in parent.iterdir() if os.access(parent, os.R_OK | os.X_OK) else ():
-            if path.name not in NOT_WORK and len(bytes(path)) <= MAX_PATH:
-                mode = path.lstat().st_mode
-                if stat.S_ISDIR(mode):
-                    folders.append(path)
-                elif stat.S_ISREG(mode):
-                    files.append(path)
-    return sorted(files)

@@ -14,7 +14,7 @@ from nbgrader.coursedir import CourseDirectory
 from autograder.course import Course, CourseError
 from autograder.hooks import configure
 from autograder.layout import Layout, inside
-from autograder.record import course_lock
+from autograder.state import course_lock
 
 
 def release(course: Course, name: str, force: bool = False) -> Path:
@@ -48,7 +48,13 @@ def generate(layout: Layout, name: str, release_directory: str) -> Path:
         with inside(layout.course.root):
             GenerateAssignment(coursedir=directories, config=config, log=log).start()
     except NbGraderException as error:
-        raise CourseError(f"cannot release {name}: {errors.cause or error}") from None
+        cause = errors.cause or str(error)
+        if "Cannot add or remove cells" in cause:
+            cause = (
+                "nbgrader lets no cell be added, removed or renamed once work has been "
+                "graded; undo that, and to drop a task give it 0 points"
+            )
+        raise CourseError(f"cannot use {layout.source(name)}: {cause}") from None
     return Path(directories.format_path(release_directory, ".", name))
 
 

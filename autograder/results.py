@@ -3,6 +3,7 @@
 import base64
 from dataclasses import dataclass, field
 
+from autograder.assignment import Mistake
 from autograder.sandbox.limits import Trouble
 from autograder.sandbox.session import CellRun
 
@@ -19,6 +20,7 @@ class StepResult:
     outputs: list[dict] = field(default_factory=list)
     feedback: str = ""  # also in `outputs`
     mistake: str = ""  # its name in mistakes.toml
+    says: str = ""  # what that entry says
     trouble: Trouble = ""
 
 
@@ -51,12 +53,16 @@ def of_asserts(marked: CellRun, shown: CellRun, out_of: float) -> StepResult:
     else:
         failed = _failure(marked, shown)
         feedback, ending = _traceback(failed), _error(failed)
-    return StepResult(marks, [*_shown(shown), *ending], feedback, "", marked.trouble)
+    outputs = [*_shown(shown), *ending]
+    return StepResult(marks, outputs, feedback, trouble=marked.trouble)
 
 
-def of_check(marks: float, feedback: str, mistake: str, trouble: Trouble) -> StepResult:
+def of_check(
+    marks: float, feedback: str, mistake: Mistake | None, trouble: Trouble
+) -> StepResult:
     outputs = [*_text(f"{feedback}\n"), *_value(repr(marks))]
-    return StepResult(marks, outputs, feedback, mistake, trouble)
+    name, says = (mistake.name, mistake.says) if mistake else ("", "")
+    return StepResult(marks, outputs, feedback, name, " ".join(says.split()), trouble)
 
 
 def _failure(marked: CellRun, shown: CellRun) -> CellRun:

@@ -13,10 +13,10 @@ from autograder.assignment import load_assignment
 from autograder.gradescope import FILES_FOLDER, FORMAT, JOB_FILE
 from autograder.grading.job import Job
 from autograder.layout import Layout
-from autograder.record import course_lock
 from autograder.repair.steps import given_sources, steps_of
 from autograder.sandbox.paths import PROJECT
 from autograder.sandbox.preload import imported_by
+from autograder.state import course_lock
 from autograder.watch import OURS
 from seqcourse.files import replacing
 

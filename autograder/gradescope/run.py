@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.course import CourseError
+from autograder.files import regular_files
 from autograder.gradescope import FILES_FOLDER, FORMAT, JOB_FILE
 from autograder.marking import Asserts, Check, Code, Limits, Marker, Step, StepResult
-from autograder.record import regular_files
 from autograder.repair import Master, Rebuilt, Unreadable, rebuild_folder
 from autograder.repair.master import Slot
 from autograder.repair.steps import given_sources, steps_of

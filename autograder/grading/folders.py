@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from autograder.files import regular_files
 from autograder.grading.job import Job
-from autograder.record import regular_files
 from seqcourse.files import replacing
 
 STAMP = "seqgrade_inputs"  # in an autograded notebook's metadata

@@ -1,7 +1,7 @@
 """Entering records in nbgrader's gradebook, many students to a transaction.
 
 `Gradebook`'s own methods commit each grade alone, so this uses its session and classes.
-It never writes a manual score, extra credit, a manual comment or an extension.
+It never writes a manual score, extra credit or a manual comment.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -12,7 +12,7 @@ from nbgrader import api
 from sqlalchemy.orm import joinedload, load_only, selectinload
 
 from autograder.grading.job import Job
-from autograder.grading.late import late_policy
+from autograder.grading.late import extensions, late_policy
 from autograder.record import Record, cell_key
 
 NO_RESPONSE = "No response."  # nbgrader's own words
@@ -42,7 +42,7 @@ class Entry:
     review: list[str]
 
 
-class Ledger:
+class Bookkeeper:
     def __init__(self, job: Job, gradebook: api.Gradebook) -> None:
         self.job, self.db = job, gradebook.db
         assignment = gradebook.find_assignment(job.name)
@@ -57,6 +57,7 @@ class Ledger:
             }
         self._answers = {master.name: master.answers_to for master in job.masters}
         self._penalty = late_policy(job.layout)
+        self._extensions = extensions(job.layout, job.name)
         self.db.commit()
 
     def students(self) -> set[str]:
@@ -125,6 +126,7 @@ class Ledger:
             row = Submission(
                 assignment=assignment,
                 student=known.get(student) or api.Student(id=student),
+                extension=self._extensions.get(student) or None,
                 notebooks=list(map(self._new_notebook, self._notebooks)),
             )
             self.db.add(row)

@@ -1,32 +1,28 @@
 """Grading one submission: rebuild it, mark it, and write its autograded folder."""
 
-import json
 import os
 import re
 import shutil
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from fnmatch import fnmatch
-from functools import cache
 from pathlib import Path
 
-import xxhash
 from nbgrader.utils import parse_utc
 
-from autograder.assignment import load_assignment
 from autograder.course import CourseError
+from autograder.files import folder_digest, regular_files
 from autograder.grading.folders import write_autograded
 from autograder.grading.job import Job
-from autograder.marking import Asserts, Check, Marker, Step, StepResult
-from autograder.record import Finding, Record, cell_key, folder_digest, regular_files
+from autograder.grading.work import last_record, work_digests
+from autograder.marking import Asserts, Check, Marker, StepResult
+from autograder.record import Finding, Record, cell_key
 from autograder.repair import Master, Rebuilt, Unreadable, rebuild_folder
-from autograder.repair.markdown import as_typed
-from autograder.repair.master import Slot
+from autograder.repair.master import Slot, slots_of
 from autograder.repair.steps import given_sources, steps_of
 
 MIN_SCRATCH = 2**24  # bytes; with less, sound code might fail and lose marks
-NEVER = Record("", "", "needs attention", "it has not been graded")
 NOT_INSTALLED = re.compile(r"ModuleNotFoundError: No module named \W+(\w{1,50})")
 PROBLEMS = {
     "crash": "crashed",
@@ -88,8 +84,9 @@ class Grader(ExitStack):
                 cell = Slot(cells[n], "").grade_id
                 record.scores[cell_key(master.name, cell)] = result.marks
                 if result.marks != step.out_of:
-                    finding = _finding(master, cell, step, result.mistake, problem)
-                    record.findings.append(finding)
+                    task = step.task if isinstance(step, Check) else cell
+                    why = result.mistake, result.says, problem
+                    record.findings.append(Finding(master.name, cell, task, *why))
                 problem = ""
 
     def _marker(self, master: Master) -> Marker:
@@ -135,7 +132,7 @@ class Grader(ExitStack):
 def _enter_answers(master: Master, rebuilt: Rebuilt, record: Record) -> None:
     """As in nbgrader, a blank answer scores 0 and any other waits for a person."""
     stubs = {slot.grade_id: slot.shown for slot in master.slots if slot.is_answer}
-    for slot in (Slot(cell, cell["source"]) for cell in rebuilt.notebook["cells"]):
+    for slot in slots_of(rebuilt.notebook):
         key = cell_key(master.name, slot.grade_id)
         if blank := slot.is_answer and slot.shown == stubs[slot.grade_id]:
             record.blank.append(key)
@@ -143,38 +140,6 @@ def _enter_answers(master: Master, rebuilt: Rebuilt, record: Record) -> None:
             record.scores[key] = 0.0 if blank or not rebuilt.file else None
     record.repairs.extend(r for r in rebuilt.repairs if r not in record.repairs)
     record.work.update(work_digests(master.name, rebuilt.notebook))
-
-
-def work_digests(name: str, notebook: dict) -> dict[str, str]:
-    """What a mark or comment on each cell is about: an answer, or all the work."""
-    slots = [Slot(c, as_typed("".join(c["source"]))) for c in notebook["cells"]]
-    theirs = [slot for slot in slots if not (slot.is_locked or slot.is_skipped)]
-    code = _digest([slot for slot in theirs if slot.is_code])
-    everything = _digest(theirs)
-    return {
-        cell_key(name, slot.grade_id): (
-            _digest([slot]) if slot.is_answer else code if slot.is_code else everything
-        )
-        for slot in slots
-        if slot.is_answer or slot.is_marked
-    }
-
-
-def last_record(job: Job, student: str) -> Record:
-    """Without one, a void record of whatever stock nbgrader left in autograded/."""
-    if record := Record.read(job.layout.root, job.name, student):
-        return record
-    work: dict[str, str] = {}
-    for master in job.masters:
-        path = job.layout.autograded(job.name, student) / f"{master.name}.ipynb"
-        with suppress(FileNotFoundError, LookupError, ValueError):
-            work |= work_digests(master.name, json.loads(path.read_bytes()))
-    return replace(NEVER, work=work)
-
-
-def _digest(slots: list[Slot]) -> str:
-    texts = [slot.shown.strip() for slot in slots if slot.shown.strip()]
-    return xxhash.xxh3_64_hexdigest(json.dumps(texts).encode())
 
 
 def _clashes(path: Path, taken: set[Path]) -> bool:
@@ -200,20 +165,3 @@ def _problem(result: StepResult) -> str:
     errors = [line for output in result.outputs for line in output.get("traceback", [])]
     missing = NOT_INSTALLED.search("\n".join([*errors, result.feedback]))
     return f"needed {missing[1]}, which is not installed" if missing else ""
-
-
-def _finding(
-    master: Master, cell: str, step: Step, mistake: str, problem: str
-) -> Finding:
-    task = step.task if isinstance(step, Check) else cell
-    says = _catalogue(master.assignment, task)[mistake] if mistake else ""
-    return Finding(master.name, cell, task, mistake, says, problem)
-
-
-@cache
-def _catalogue(name: str, task: str) -> dict[str, str]:
-    mistakes = _assignment(name).mistakes(_assignment(name).task(task))
-    return {mistake.name: " ".join(mistake.says.split()) for mistake in mistakes}
-
-
-_assignment = cache(load_assignment)  # which then reads its catalogue only once

@@ -11,6 +11,7 @@ from typing import Any, Self
 from nbgrader.utils import find_all_files
 from traitlets.config.loader import Config, LazyConfigValue
 
+from autograder.assignment import assignment_folder, assignment_names
 from autograder.course import CourseError
 from autograder.grading.masters import load_masters
 from autograder.layout import Layout
@@ -34,6 +35,11 @@ class Job:
         masters = load_masters(layout, name)
         for master in masters:  # Refuse a test cell now, rather than for each student.
             steps_of(master.notebook)
+            if master.assignment not in ("", *assignment_names()):
+                raise CourseError(
+                    f"{master.name}.ipynb has the tasks of {master.assignment!r}, "
+                    "which the installed seqcourse lacks"
+                )
         seed = layout.course.seed() if any(m.assignment for m in masters) else ""
         files, limits = _data_files(layout, name), _limits(layout.config)
         return cls(layout, name, masters, files, seed, limits, confined)
@@ -60,9 +66,8 @@ class Job:
         folders = [ours / name for name in ("grading", "repair", "sandbox")]
         paths = list(ours.glob("*.py"))
         if names := sorted({master.assignment for master in self.masters} - {""}):
-            tasks = Path(str(resources.files("assignments")))
-            paths += tasks.glob("*.py")
-            folders += [tasks / name for name in names]
+            folders += map(assignment_folder, names)
+            paths += folders[-1].parent.glob("*.py")  # which assignments share
             folders.append(Path(str(resources.files("seqcourse"))))
         paths += [path for folder in folders for path in folder.rglob("*.*")]
         return sorted(p for p in paths if p.suffix in (".py", ".toml", ".html"))

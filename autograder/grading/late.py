@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Callable
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
 
 from nbgrader.api import MissingEntry
 from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.course import CourseError
-from autograder.layout import Layout, inside
-from autograder.record import course_lock
+from autograder.layout import Layout, inside, nobody, released
+from autograder.state import DAMAGED, course_lock, read_state, write_state
 
+DAY = timedelta(days=1)
 MAX_DAYS = 1000
 
 
@@ -40,20 +43,39 @@ def late_policy(layout: Layout) -> Callable[[str, float, float], float | None]:
     return penalty
 
 
-def extend(layout: Layout, name: str, student: str, days: float) -> datetime:
-    """Replace any extension that the student has, and return their due date."""
+def extend(layout: Layout, name: str, student: str, days: float) -> datetime | None:
+    """Replace any extension that the student has, and return their due date if any.
+
+    nbgrader keeps an extension with graded work, which there may not yet be. So it also
+    goes in a file, from which `grade` takes it when it first enters their work.
+    """
     layout.require(name)
     if not 0 <= days <= MAX_DAYS:
         raise CourseError(f"an extension is from 0 to {MAX_DAYS} days, not {days:g}")
     with course_lock(layout.root), layout.gradebook() as gradebook:
-        try:
-            submission = gradebook.find_submission(name, student)
-        except MissingEntry:
-            raise CourseError(
-                f"{student!r} has no graded work for {name}, which is where nbgrader "
-                "keeps an extension; collect and grade it first"
-            ) from None
-        if submission.assignment.duedate is None:
-            raise CourseError(f"{name} has no due date; collect it with --due")
-        gradebook.grant_extension(name, student, days=days)
-        return submission.duedate
+        due = released(gradebook, name).duedate
+        enrolled = [each.id for each in gradebook.students]
+        if student not in [*enrolled, *layout.students(name)]:
+            raise nobody(student)
+        granted = {s: time / DAY for s, time in extensions(layout, name).items()}
+        write_state(_path(layout, name), {"days": granted | {student: days}})
+        with suppress(MissingEntry):
+            gradebook.grant_extension(name, student, days=days)
+        return due and due + days * DAY
+
+
+def extensions(layout: Layout, name: str) -> dict[str, timedelta]:
+    """Those granted with `extend`, by student."""
+    path = _path(layout, name)
+    try:
+        return {s: days * DAY for s, days in read_state(path)["days"].items()}
+    except FileNotFoundError:
+        return {}
+    except DAMAGED:
+        raise CourseError(
+            f"{path} is damaged; delete it and grant the extensions again"
+        ) from None
+
+
+def _path(layout: Layout, name: str) -> Path:
+    return layout.root / "extensions" / f"{name}.json"

@@ -12,7 +12,7 @@ from traitlets.config import Config
 
 from autograder.course import CourseError
 from autograder.layout import Layout
-from autograder.repair.master import Master, Slot
+from autograder.repair.master import Master, Slot, slots_of
 
 # Releasing rewrites these cells, so their text cannot be compared with the source's.
 AUTOTEST = re.compile(r"^\s*#+\s*(HASHED )?AUTOTEST\b", re.MULTILINE)
@@ -112,5 +112,5 @@ def _same(source: Slot, released: Slot, graded: str, source_is_newer: bool) -> b
 
 def _tracked(notebook: dict) -> dict[str, Slot]:
     """The cells that the gradebook keeps, by grade id."""
-    slots = [Slot(cell, "".join(cell["source"])) for cell in notebook["cells"]]
+    slots = slots_of(notebook)
     return {slot.grade_id: slot for slot in slots if slot.is_answer or slot.is_locked}

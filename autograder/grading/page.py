@@ -17,7 +17,7 @@ from autograder.grading.job import Job
 from autograder.record import Finding, Record, cell_key
 from autograder.repair import Master
 from autograder.repair.markdown import as_typed
-from autograder.repair.master import Slot
+from autograder.repair.master import Slot, slots_of
 
 FORMAT = 1
 HEADING = re.compile(r"^#{1,6} +(.+)", re.MULTILINE)
@@ -72,8 +72,7 @@ def refresh_page(
             if page.readline(len(stamp)) == stamp.encode():
                 return
     autograded = job.layout.autograded(job.name, student) / f"{master.name}.ipynb"
-    cells = json.loads(autograded.read_bytes())["cells"]
-    slots = [Slot(cell, "".join(cell["source"])) for cell in cells]
+    slots = slots_of(json.loads(autograded.read_bytes()))
     sections = list(_sections(master, slots, record, sheet))
     marked = [section for section in sections if section.mark]
     html = _template().render(

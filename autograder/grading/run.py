@@ -15,15 +15,16 @@ from tqdm import tqdm
 
 from autograder.course import CourseError
 from autograder.grading.folders import is_autograded
-from autograder.grading.gradebook import Ledger
-from autograder.grading.grader import NEVER, last_record
+from autograder.grading.gradebook import Bookkeeper
 from autograder.grading.job import Job
 from autograder.grading.page import refresh_page
 from autograder.grading.summary import Summary
+from autograder.grading.work import NEVER, last_record
 from autograder.grading.workers import grading
 from autograder.layout import Layout
-from autograder.record import Record, course_lock, standing
+from autograder.record import Record, standing
 from autograder.sandbox.limits import MB
+from autograder.state import course_lock
 
 BATCH = 20  # students to a transaction
 T = TypeVar("T")
@@ -45,7 +46,7 @@ def grade(
     with course_lock(layout.root):
         job = Job.of(layout, name, confined)
         with layout.gradebook() as gradebook:
-            run = _Run(job, Ledger(job, gradebook))
+            run = _Run(job, Bookkeeper(job, gradebook))
             run.grade(chosen, force, jobs or _default_jobs(job), progress)
     return run.summary
 
@@ -69,8 +70,8 @@ def _default_jobs(job: Job) -> int:
 
 
 class _Run:
-    def __init__(self, job: Job, ledger: Ledger) -> None:
-        self.job, self.ledger = job, ledger
+    def __init__(self, job: Job, books: Bookkeeper) -> None:
+        self.job, self.books = job, books
         self.summary = Summary(job.name, job.layout.feedback(job.name, "*"))
 
     def grade(
@@ -91,7 +92,7 @@ class _Run:
     def _enrolled(self, students: list[str]) -> list[str]:
         if self.job.layout.config.get("Autograde", {}).get("create_student", True):
             return students
-        known = self.ledger.students()
+        known = self.books.students()
         for student in set(students) - known:
             self.summary.attention[student] = "the gradebook has no such student"
         return [student for student in students if student in known]
@@ -119,7 +120,7 @@ class _Run:
         self._settle(records, changed)
 
     def _settle(self, records: dict[str, Record], changed: dict[str, set[str]]) -> None:
-        for student, entry in self.ledger.enter(records, changed).items():
+        for student, entry in self.books.enter(records, changed).items():
             record = replace(records[student], review=sorted(entry.review))
             fresh = student in changed
             for master in self.job.masters:

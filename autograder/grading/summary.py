@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from autograder.grading.gradebook import Entry
+from autograder.lms.names import printable
 from autograder.record import Record, cell_key
 
 MAX_NAMED = 5
@@ -44,10 +45,7 @@ class Summary:
 
     def __str__(self) -> str:
         """File names come from students, and must not drive the terminal."""
-        lines = self._lines()
-        return "\n".join(
-            "".join(c if c.isprintable() else "?" for c in x) for x in lines
-        )
+        return "\n".join(map(printable, self._lines()))
 
     def _lines(self) -> Iterator[str]:
         yield (

@@ -15,13 +15,12 @@ from typing import NamedTuple
 from nbgrader.api import Assignment, Gradebook
 
 from autograder.course import CourseError
-from autograder.layout import Layout
+from autograder.layout import Layout, nobody, released
 from autograder.lms import canvas
 from autograder.lms.archive import Entry, listing, own_listing
 from autograder.lms.deliveries import Delivery, sort_out
 from autograder.lms.lateness import in_utc, time_zone, timestamp
 from autograder.lms.ledger import Ledger, Receipt, collected, saved_roster
-from autograder.lms.marks import released
 from autograder.lms.names import words
 from autograder.lms.owners import Owners, find_owners, identity
 from autograder.lms.people import Arrival, Label
@@ -30,7 +29,7 @@ from autograder.lms.roster import Plain, parse_time, read_roster
 from autograder.lms.shelf import Outcome, Shelf, Version
 from autograder.lms.strays import Strays
 from autograder.lms.unpacking import TIMESTAMP, Unpacker
-from autograder.record import STATE_FOLDER, course_lock
+from autograder.state import STATE_FOLDER, course_lock
 from seqcourse.files import replacing
 
 
@@ -158,10 +157,7 @@ class _Job:
         student, enrol = self.options.student, self.options.enrol
         if student:
             if student not in register.students:
-                raise CourseError(
-                    f"the class has nobody with the id {student!r}; add them with "
-                    f"--roster, or with 'nbgrader db student add {student}'"
-                )
+                raise nobody(student)
             ledger.placed |= {identity(delivery): student for delivery in work}
         enrol |= not register.students
         return find_owners(work, register, self.topic, ledger.placed, enrol)

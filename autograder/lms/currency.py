@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from nbgrader.api import SubmittedAssignment
 
+from autograder.files import regular_files
 from autograder.grading.job import Job
 from autograder.grading.late import late_policy
 from autograder.layout import Layout
 from autograder.lms.ledger import Ledger
-from autograder.record import Record, regular_files, standing
+from autograder.record import Record, standing
 
 CHANGED = "the work has changed since it was graded"
 

@@ -1,14 +1,11 @@
 """What `collect` remembers of one assignment, in `collected/NAME/`."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from autograder.course import CourseError
-from seqcourse.files import replacing
-
-FORMAT = 1
+from autograder.state import DAMAGED, read_state, write_state
 
 
 def collected(root: Path, name: str) -> Path:
@@ -39,21 +36,15 @@ class Ledger:
     def read(cls, root: Path, name: str) -> Self:
         path = collected(root, name) / "ledger.json"
         try:
-            fields = json.loads(path.read_bytes())
-            if (version := fields.pop("format")) != FORMAT:
-                raise CourseError(
-                    f"{path} has format {version!r}; upgrade seqgrade to read it"
-                )
+            fields = read_state(path)
             receipts = {s: Receipt(**r) for s, r in fields.pop("receipts").items()}
             return cls(receipts, **fields)
         except FileNotFoundError:
             return cls()
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except DAMAGED:
             raise CourseError(
                 f"{path} is damaged; delete it and collect the latest download again"
             ) from None
 
     def write(self, root: Path, name: str) -> None:
-        collected(root, name).mkdir(parents=True, exist_ok=True)
-        with replacing(collected(root, name) / "ledger.json") as draft:
-            draft.write_text(json.dumps({"format": FORMAT} | asdict(self), indent=1))
+        write_state(collected(root, name) / "ledger.json", vars(self))

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from nbgrader import api
 
-from autograder.course import CourseError
-from autograder.layout import Layout
+from autograder.layout import Layout, released
 from autograder.lms.currency import Currency
-from autograder.record import Record, course_lock
+from autograder.record import Record
+from autograder.state import course_lock
 
 
 class State(Enum):
@@ -71,15 +71,6 @@ class Marks:
     @property
     def out_of(self) -> float:
         return sum(question.out_of for question in self.questions)
-
-
-def released(gradebook: api.Gradebook, name: str) -> api.Assignment:
-    assignment = gradebook.db.query(api.Assignment).filter_by(name=name).one_or_none()
-    if assignment is None or not assignment.notebooks:
-        raise CourseError(
-            f"{name} has not been released; run 'seqgrade release {name}'"
-        )
-    return assignment
 
 
 def read_marks(layout: Layout, name: str) -> Marks:

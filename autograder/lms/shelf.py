@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
+from autograder.files import regular_files
 from autograder.lms.ledger import Receipt
 from autograder.lms.unpacking import TIMESTAMP
-from autograder.record import regular_files
 from seqcourse.files import replacing
 
 Outcome = Literal["new", "unchanged", "resubmitted", "older"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.record import regular_files
+from autograder.files import regular_files
 from autograder.repair.master import Master
 from autograder.repair.reading import Unreadable, read
 from autograder.repair.rebuild import Rebuilt, rebuild, untouched

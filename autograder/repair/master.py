@@ -58,6 +58,10 @@ class Slot:
         return set(map(code.squashed, self.shown.split("\n")))
 
 
+def slots_of(notebook: dict) -> list[Slot]:
+    return [Slot(cell, "".join(cell["source"])) for cell in notebook["cells"]]
+
+
 @dataclass(frozen=True)
 class Master:
     name: str  # the file's, without .ipynb
@@ -72,12 +76,11 @@ class Master:
     @cached_property
     def slots(self) -> list[Slot]:
         slots = []
-        for cell in self.released["cells"]:
-            slot = Slot(cell, "".join(cell["source"]))
+        for slot in slots_of(self.released):
             if slot.is_answer and "checksum" not in slot.nbgrader:
                 raise ValueError("a master must be released, or it holds solutions")
             source = self.graded.get(slot.grade_id) if slot.is_locked else None
-            slots.append(Slot(cell | {"source": source or slot.shown}, slot.shown))
+            slots.append(Slot(slot.cell | {"source": source or slot.shown}, slot.shown))
         return slots
 
     @property

@@ -11,15 +11,11 @@ from typing import NamedTuple
 
 import seqcourse
 from autograder.layout import Layout
+from autograder.repair.master import Slot, slots_of
 from autograder.report.similarity import Comparison
 
 MODEL = "the model answer"
 MAX_NOTEBOOK_BYTES = 2**25
-
-
-class Cell(NamedTuple):
-    text: str
-    is_code: bool
 
 
 class Exhibit(NamedTuple):
@@ -49,10 +45,10 @@ def find_leads(layout: Layout, name: str, students: list[str]) -> Leads:
         work = {s: _answers(layout.autograded(name, s) / path.name) for s in students}
         for question, model in _answers(path).items():
             answers = {
-                s: own[question].text for s, own in work.items() if question in own
+                s: own[question].shown for s, own in work.items() if question in own
             }
-            starter = starters.get(question, model).text
-            comparison = Comparison(answers, starter, model.text, model.is_code)
+            starter = starters.get(question, model).shown
+            comparison = Comparison(answers, starter, model.shown, model.is_code)
             for group in comparison.groups():
                 a, b = group.students[:2]
                 texts = answers[a], answers[b]
@@ -73,22 +69,19 @@ def _ranked(
     return sorted(leads.items(), key=lambda lead: (-len(lead[1]), lead[0]))
 
 
-def _model_text(model: Cell) -> str:
+def _model_text(model: Slot) -> str:
     """Without nbgrader's markers, or the rubric that follows a written answer."""
-    text = re.sub(r"(?m)^.*### (BEGIN|END) SOLUTION.*\n?", "", model.text)
+    text = re.sub(r"(?m)^.*### (BEGIN|END) SOLUTION.*\n?", "", model.shown)
     return text.partition("**Rubric")[0].strip()
 
 
-def _answers(path: Path) -> dict[str, Cell]:
+def _answers(path: Path) -> dict[str, Slot]:
     """By grade id. A notebook that is absent or unreadable has none."""
     try:
         if path.stat().st_size > MAX_NOTEBOOK_BYTES:
             return {}
-        return {
-            meta["grade_id"]: Cell("".join(cell["source"]), cell["cell_type"] == "code")
-            for cell in json.loads(path.read_bytes())["cells"]
-            if (meta := cell["metadata"].get("nbgrader", {})).get("solution")
-        }
+        slots = slots_of(json.loads(path.read_bytes()))
+        return {slot.grade_id: slot for slot in slots if slot.is_answer}
     except (FileNotFoundError, ValueError, KeyError):
         return {}
 

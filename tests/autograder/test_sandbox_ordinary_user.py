@@ -17,9 +17,6 @@ def test_the_sandbox_holds_for_an_ordinary_user(open_venv):
     files = ["autograder/test_sandbox.py", "autograder/test_marking.py"]
     for name in *files, "grading/conftest.py", "grading/test_repair.py":
         shutil.copy(Path(__file__).parents[1] / name, home)
-    alembic = open_venv / "bin/alembic"  # which nbgrader runs to make a gradebook
-    alembic.write_text(f'#!/bin/sh\nexec {open_venv}/bin/python -m alembic "$@"')
-    alembic.chmod(0o755)
     templates = "share/jupyter/nbconvert"
     shutil.copytree(Path(sys.prefix, templates), open_venv / templates)
     subprocess.run(["chown", "-R", "nobody", home], check=True)

@@ -65,7 +65,7 @@ def test_kill_9_leaves_no_process_and_frees_the_course(course, expected):
     "step",
     [
         "autograder.record.Record.write",
-        "autograder.grading.gradebook.Ledger._sheet",
+        "autograder.grading.gradebook.Bookkeeper._sheet",
         "autograder.grading.page.write_feedback",
     ],
 )

@@ -60,6 +60,9 @@ def test_a_change_to_a_tasks_code_is_noticed(course, tmp_path, monkeypatch):
     assert {"tasks.py", "mistakes.toml", "judge.py", "lm.py"} <= {
         p.name for p in watched
     }
+    job = Job.of(course.layout, NAME, confined=True)
+    job.masters[0].released["metadata"]["seqgrade"]["assignment"] = "noisy-channel"
+    assert "noisy_channel" in {path.parent.name for path in job._code_files()}
     (tasks := tmp_path / "tasks.py").write_text("A = 1")
     monkeypatch.setattr(Job, "_code_files", lambda _: [tasks])
     before = Job.of(course.layout, NAME, confined=True).inputs
@@ -139,6 +142,36 @@ def test_penalties_follow_the_due_date_the_marks_and_extensions(
     assert "2026-03-02 06:00 UTC" in said and len(errors.splitlines()) == 2
     assert penalty() == 0
     assert "Late penalty" not in course.page("right")
+
+
+def test_an_extension_may_be_granted_before_the_work_comes_in(course, monkeypatch):
+    course.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
+    with course.layout.gradebook() as gradebook:
+        gradebook.add_student("ill")
+    monkeypatch.chdir(course.root)
+    assert main(["extend", NAME, "ill", "2"]) == 0
+    with course.layout.gradebook() as gradebook:
+        gradebook.update_or_create_assignment(NAME, duedate=datetime(2026, 3, 2))
+    for student in "ill", "tardy":
+        course.submit(student, course.solved())
+        course.submit(student, "2026-03-03 12:00:00 UTC", "timestamp.txt")
+    assert course.grade().late == ["tardy"]
+
+
+def test_a_task_is_dropped_by_its_points_and_not_by_its_cell(course):
+    def change(**fields):
+        edit_source(
+            course,
+            "keystrokes-check",
+            lambda c: c["metadata"]["nbgrader"].update(fields),
+        )
+
+    change(grade_id="another")
+    with pytest.raises(CourseError, match="give it 0 points"):
+        course.grade()
+    change(grade_id="keystrokes-check", points=0)
+    course.grade()
+    assert course.scores()["right"] == 90 - 14
 
 
 def test_a_lost_gradebook_gets_its_automatic_marks_back(course):

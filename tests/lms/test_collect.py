@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from autograder.record import course_lock
+from autograder.state import course_lock
 
 NB = "perplexity.ipynb"
 DUE = "--due", "2027-02-01 17:00Z"

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbgrader.plugins import CsvExportPlugin
 
-from autograder.record import course_lock
+from autograder.state import course_lock
 
 NB = "perplexity.ipynb"
 WRITTEN = "shrinking-vocabulary", "characters-against-words"
