@@ -171,7 +171,8 @@ def _stalled(rng: Generator) -> Case:
     The loss and its gradient fall to 0 and stay there. Then it rises, and is never as
     low again.
     """
-    case = _descent(rng, steps=14, width=1) | {"rate": between(rng, 0.01, 0.04)}
+    case = _descent(rng, steps=14, width=1)
+    case["rate"] = between(rng, 0.01, 0.04)
     case["batches"][1:3] = [[np.zeros((2, 2)), np.zeros(2)] for _ in range(2)]
     return case
 
