@@ -38,10 +38,10 @@ def costs(candidates: Mapping[str, tuple[float, float]]) -> Figure:
     fig, ax = style.figure(height=2.9)
     names = list(candidates)
     channel, prior = -np.array(list(candidates.values())).T
-    ax.barh(names, channel, 0.6, color=ORANGE, label=r"Channel: $-\ln P(s \mid e)$")
-    bars = ax.barh(
-        names, prior, 0.6, channel, color=BLUE, label=r"English: $-\ln P(e)$"
-    )
+    hatched = {"color": ORANGE, "hatch": "//", "edgecolor": "white"}
+    ax.barh(names, channel, 0.6, label=r"Channel: $-\ln P(s \mid e)$", **hatched)
+    label = r"Language model: $-\ln P(e)$"
+    bars = ax.barh(names, prior, 0.6, channel, color=BLUE, label=label)
     ax.bar_label(bars, [f"{total:.1f}" for total in channel + prior], padding=4)
     _lying_bars(ax, "Cost (lower is better)")
     fig.legend(loc="outside upper right", ncols=2)
@@ -92,7 +92,7 @@ def learning(likelihoods: Sequence[float], taus: Mapping[str, list[float]]) -> F
     """The likelihood, and some entries of the table, after each iteration."""
     fig, (left, right) = style.figure(1, 2, height=3.0)
     left.plot(likelihoods, marker="o")
-    left.set(xlabel="Iteration", ylabel="Log-likelihood a source token")
+    left.set(xlabel="Iteration", ylabel="Mean log-likelihood of a token")
     for (name, values), colour in zip(taus.items(), (BLUE, GREEN, ORANGE), strict=True):
         (line,) = right.plot(values, color=colour, marker="o")
         style.label_line(right, line, name, dy=-4 if colour == ORANGE else 4)
