@@ -84,7 +84,7 @@ def _feed(
         )
 
 
-def one_unit(words: Sequence[str], states: Mapping[str, Sequence[float]]) -> Figure:
+def one_unit(words: Sequence[str], states: Mapping[str, np.ndarray]) -> Figure:
     """A one-number state after each word, for several recurrent weights."""
     fig, ax = style.figure(height=2.7)
     looks = zip(states.items(), (BLUE, ORANGE, GREY), "os^", strict=False)
@@ -177,5 +177,17 @@ def context_used(
     ax.axhline(whole, color=INK, ls="--", lw=1.2, label="Whole history")
     _number_axis(ax, lengths, "Tokens of true context, $k$")
     ax.set_ylabel("Perplexity")
+    ax.legend()
+    return fig
+
+
+def probability_moved(words: Sequence[str], moved: Mapping[str, np.ndarray]) -> Figure:
+    """How far one changed word moves each model's later predictions."""
+    fig, ax = style.figure(height=2.8)
+    looks = zip(moved.items(), (BLUE, ORANGE), ("o-", "s--"), strict=True)
+    for (name, shares), colour, line in looks:
+        ax.plot(100 * shares, line, color=colour, label=name)
+    ax.set_xticks(range(len(words)), words)
+    ax.set_ylabel("Probability moved (%)")
     ax.legend()
     return fig
