@@ -4,7 +4,9 @@ export PATH := $(BIN):$(PATH)
 
 .PHONY: book test test-site check bench clean
 
+# Sphinx would leave the pages and downloads of earlier builds, to be published.
 book: .venv/.book
+	rm -rf _build/html
 	jupyter-book build book --all --warningiserror --keep-going
 
 test: .venv/.dev

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import shutil
 
-from playwright.sync_api import Browser, Page, Playwright, Request, Route
+from playwright.sync_api import Browser, Page, Playwright, Request, Response, Route
 
 SETTLE = """async () => {
     await window.MathJax?.startup?.promise;
@@ -46,14 +46,17 @@ def watch(page: Page, site: str) -> list[str]:
         problems.append(f"request outside the site: {route.request.url}")
         route.abort()
 
+    def answered(response: Response) -> None:
+        if response.status >= 400:
+            problems.append(f"status {response.status}: {response.url}")
+
     def failed(request: Request) -> None:
-        problems.append(f"request failed: {request.url}")
+        if request.failure != "net::ERR_ABORTED":  # as when the reader moves on
+            problems.append(f"request failed: {request.url}")
 
     page.route(lambda url: not url.startswith(site), stop)
     page.on("requestfailed", failed)
-    page.on(
-        "response", lambda each: failed(each.request) if each.status >= 400 else None
-    )
+    page.on("response", answered)
     page.on("pageerror", lambda error: problems.append(f"script: {error}"))
     page.on("console", lambda m: problems.append(m.text) if m.type == "error" else None)
     return problems

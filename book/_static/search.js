@@ -8,7 +8,7 @@ document.addEventListener("DOMContentLoaded", () => {
   // Sphinx gives many ties. A title that holds the query wins, and then the earlier page.
   const query = new URLSearchParams(location.search).get("q")?.trim().toLowerCase();
   Scorer.score = ([page, title, , , score]) => {
-    if (page === "api") return score / 5;
+    if (page === "api") return 0.45 * score; // An exact name still beats a mere mention.
     const named = title.split(" > ").at(-1).toLowerCase().includes(query);
     const chapter = page.match(/^chapters\/(\d+)/)?.[1];
     return score + (named ? 10 : 0) + (chapter ? 5 - chapter / 100 : 0);
@@ -25,7 +25,8 @@ document.addEventListener("DOMContentLoaded", () => {
   Search.makeSearchSummary = (html, stems, anchor) => {
     const page = new DOMParser().parseFromString(html, "text/html");
     const section = page.getElementById(anchor.slice(1));
-    const found = bestParagraph(section ?? page.querySelector("article"), section ? [] : stems);
+    const scope = section?.matches("dt") ? section.nextElementSibling : section; // a definition
+    const found = bestParagraph(scope ?? page.querySelector("article"), scope ? [] : stems);
     const summary = Object.assign(document.createElement("p"), { className: "context" });
     if (!found) return summary;
 

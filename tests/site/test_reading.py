@@ -35,6 +35,8 @@ def test_reading_at_a_desk(open_page):
 
 def test_reading_on_a_phone(open_page):
     page = open_page(CHAPTER).view(375)
+    for item in page.locator(".bd-header-article :is(a, button):visible").all():
+        expect(item).to_be_in_viewport(ratio=0.99)
     page.locator(".bd-header-article .secondary-toggle").tap()
     page.locator("#page-contents a[href='#katz-back-off']").tap()
     expect(page.locator("dialog[open]")).to_have_count(0)
@@ -88,6 +90,6 @@ def test_the_checks_notice_a_faulty_page(open_page, site):
     assert len(browser.broken_formulas(visit.page)) == 2
     assert browser.scrolls_sideways(visit.page)
     assert any("Faint and wide" in each for each in visit.violations())
-    assert f"request failed: {site.url}missing.png" in visit.problems
+    assert f"status 404: {site.url}missing.png" in visit.problems
     assert any(each.startswith("request outside") for each in visit.problems)
     visit.problems.clear()
