@@ -31,19 +31,30 @@ def _vector(degrees: float, length: float) -> list[float]:
     return [length * float(np.sin(turn)), length * float(np.cos(turn))]
 
 
-def _plane(keys: np.ndarray, query: Sequence[float], context: np.ndarray) -> Plot:
+def _arrow(degrees: float, length: float) -> np.ndarray:
+    """The x and y of a line from the origin that ends in two barbs."""
+    tip = np.array(_vector(degrees, length))
+    left, right = (
+        tip - _vector(degrees + side, min(length, 0.2)) for side in (-25, 25)
+    )
+    return np.array([(0, 0), tip, left, tip, right]).T
+
+
+def _plane(keys: np.ndarray, arrow: np.ndarray, context: np.ndarray) -> Plot:
     ticks, outline = [-2, -1, 0, 1, 2], np.vstack([keys, keys[:1]])
     series = [
-        Series("keys, at the corners", outline[:, 0], outline[:, 1], "green", "dashed"),
-        Series("query", [0, query[0]], [0, query[1]]),
+        Series("keys", outline[:, 0], outline[:, 1], "green", "dashed"),
+        Series("query", arrow[0], arrow[1]),
         Series("context", context[:1], context[1:], "orange", "points"),
     ]
     axes = Axis("First entry", ticks), Axis("Second entry", ticks)
-    return Plot("The keys are also the values", *axes, series, square=True)
+    return Plot("Each corner is a key and its value", *axes, series, square=True)
 
 
 def _verdict(weights: np.ndarray) -> Note:
-    leaders = [GLOSSES[j] for j in np.flatnonzero(np.isclose(weights, weights.max()))]
+    leaders = [
+        f"“{GLOSSES[j]}”" for j in np.flatnonzero(np.isclose(weights, weights.max()))
+    ]
     if len(leaders) == len(weights):
         return Note("Every score is zero, so the context is the mean of the values.")
     return Note(
@@ -60,8 +71,8 @@ def turning_query(still: Figure) -> None:
         query = _vector(degrees, length)
         [context], [weights] = attend(dot(torch.tensor([query]), keys), keys)
         return [
-            _plane(keys.numpy(), query, context.numpy()),
-            Bars("", names, weights, colours="orange"),
+            _plane(keys.numpy(), _arrow(degrees, length), context.numpy()),
+            Bars("Weights", names, weights, colours="orange"),
             _verdict(weights.numpy()),
         ]
 

@@ -10,10 +10,11 @@ from torch import Tensor
 
 from book.figures import positions as figures
 from book.widgets import Axis, Choice, Note, Plot, Series, Slider, Table, View, explore
+from book.widgets.views import number
 from seqcourse.neural.positions import angles, rotate, sinusoidal
 from seqcourse.neural.self_attention import self_attention
 
-SHOWN = 4  # entries of an output
+SHOWN = 3  # entries of an output
 WIDTH, PAIR = 16, 1  # The rotary pair that is drawn.
 FREQUENCY = angles(torch.tensor([1]), WIDTH)[0, PAIR].item()
 
@@ -30,6 +31,7 @@ def shuffled(
 ) -> None:
     """Self-attention on every order of a sentence, with and without positions."""
     words = sentence.split()
+    orders = list(permutations(words))
 
     def run(order: Sequence[str], positions: str) -> tuple[Tensor, Tensor]:
         """The outputs, with their rows in the order of `words`, and the weights."""
@@ -39,32 +41,32 @@ def shuffled(
         outputs, weights = self_attention(x, *matrices)
         return outputs[[order.index(word) for word in words], :SHOWN], weights
 
-    def draw(order: Sequence[str], positions: str) -> list[View]:
+    def draw(choice: int, positions: str) -> list[View]:
+        order = orders[choice - 1]
+        title = f"Weights in “{' '.join(order)}”"
         outputs, weights = run(order, positions)
         change = (outputs - run(words, positions)[0]).abs().max()
-        title, entries = f"Weights in “{' '.join(order)}”", range(1, SHOWN + 1)
+        queries = [f"{m}. {word}" for m, word in enumerate(order, start=1)]
+        keys = [f"key {j}" for j in range(1, len(order) + 1)]
+        entries = [str(i) for i in range(1, SHOWN + 1)]
+        verdict = f"up to {change:.3f} away from" if change > 1e-5 else "the same as"
         return [
-            Table(title, ["Query", *order], _rows(order, weights), shades=weights),
+            Table(title, ["Query", *keys], _rows(queries, weights), shades=weights),
             Table(
                 "Each word's output",
-                ["Entry", *map(str, entries)],
+                ["Entry", *entries],
                 _rows(words, outputs),
                 format=".3f",
                 shades=outputs,
                 most=1.5,
             ),
-            Note(
-                f"These differ from the outputs for “{sentence}” by up to {change:.3f}."
-            ),
+            Note(f"These outputs are {verdict} those for “{sentence}”."),
         ]
-
-    def initials(order: Sequence[str]) -> str:
-        return " ".join(word[0] for word in order)
 
     explore(
         still,
         draw,
-        Slider("Shuffle", list(permutations(words)), tuple(words[::-1]), initials),
+        Slider("Word order", range(1, len(orders) + 1), start=len(orders)),
         Choice("Positions", ["none", "sinusoidal"]),
     )
 
@@ -99,7 +101,10 @@ def turning_pair() -> None:
         return [
             _hands(query, key),
             Table("", columns, [["Score", *scores[0]]], shades=scores, most=4),
-            Note(f"At m = {m} and j = {m + distance}, they are {apart:.0f}° apart."),
+            Note(
+                f"At m = {m} and j = {m + distance}, they are {apart:.0f}° apart "
+                f"and score {number(query @ key, '.2f')}."
+            ),
         ]
 
     explore(
