@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[2]
 TOOLCHAIN = [
     "_config.yml",
     "book/__init__.py",
+    "book/asserts.py",
     "book/cache.py",
     "book/page.py",
     "book/provenance.py",
@@ -21,6 +22,9 @@ TOOLCHAIN = [
     "book/figures/diagram.py",
     "book/figures/style.py",
     *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/extension/*.py")),
+    *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/scripts/*")),
+    *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/_templates/*")),
+    *(str(path.relative_to(ROOT)) for path in ROOT.glob("book/widgets/*.py")),
 ]
 STORAGE = """
     class Stored:
