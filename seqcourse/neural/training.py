@@ -112,7 +112,8 @@ def fit(
     ) as bar:
         try:
             for done in _clock(plan):
-                if done * plan.validations >= len(run.history.valid_steps) + 1:
+                due = done * plan.validations >= len(run.history.valid_steps) + 1
+                if due and run.history.losses:
                     bar.clear()
                     run.checkpoint()
                 run.step(losses, plan.learning_rate * schedule(done))
