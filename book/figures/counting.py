@@ -14,6 +14,7 @@ from book.figures.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 
 ORDER_NAMES = {1: "unigrams", 2: "bigrams", 3: "trigrams"}
 ORDER_COLOURS = {1: GREEN, 2: BLUE, 3: ORANGE}
+ORDER_MARKERS = {1: "^", 2: "o", 3: "s"}
 
 
 def zipf(counts_by_order: Mapping[int, np.ndarray]) -> Figure:
@@ -22,9 +23,8 @@ def zipf(counts_by_order: Mapping[int, np.ndarray]) -> Figure:
     for n, counts in counts_by_order.items():
         ordered = np.sort(counts[counts > 0])[::-1]
         ranks = np.unique(np.geomspace(1, len(ordered), 600).round().astype(int))
-        ax.loglog(
-            ranks, ordered[ranks - 1], color=ORDER_COLOURS[n], label=ORDER_NAMES[n]
-        )
+        look = {"color": ORDER_COLOURS[n], "marker": ORDER_MARKERS[n], "markevery": 0.1}
+        ax.loglog(ranks, ordered[ranks - 1], label=ORDER_NAMES[n], ms=6, **look)
     words = np.sort(counts_by_order[1])[::-1]
     ranks = np.array([1, 100 * words[99]])  # through the word of rank 100
     ax.loglog(ranks, ranks[1] / ranks, "--", color=GREY, lw=1.2, label="1 / rank")
@@ -42,6 +42,9 @@ def unseen(shares: Mapping[int, Sequence[float]]) -> Figure:
     for (kind, colour), widths in zip(kinds.items(), columns, strict=True):
         fill = style.tint(colour, 0.4)
         bars = ax.barh(orders, widths, left=left, color=fill, ec="white", label=kind)
+        if colour == RED:
+            for bar in bars:
+                bar.set_hatch("//")
         labels = [f"{width:.0%}" if width else "" for width in widths]
         ax.bar_label(bars, labels, label_type="center")
         left += widths
@@ -75,14 +78,33 @@ def reserved(
 ) -> Figure:
     """The probability kept for new tokens, beside how often a new token came."""
     fig, ax = style.figure(height=3.3)
-    for (alpha, kept), colour in zip(by_alpha.items(), (ORANGE, BLUE), strict=True):
+    looks = (ORANGE, "--"), (BLUE, "-")
+    for (alpha, kept), (colour, line) in zip(by_alpha.items(), looks, strict=True):
         label = rf"kept by $\alpha$ = {alpha:.1g}"
-        ax.semilogx(context_counts, kept, color=colour, label=label)
+        ax.semilogx(context_counts, kept, line, color=colour, label=label)
     ax.semilogx(context_counts, needed, "o", color=INK, label="measured")
     ax.set(xlabel="Count of the context, $c(h)$", ylim=(0, 1.04))
     ax.set_ylabel("Chance of a new token")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.legend(loc="lower left")
+    return fig
+
+
+def one_weight(
+    weights: Sequence[float], by_context: Mapping[str, Sequence[float]]
+) -> Figure:
+    """Perplexity against λ after two kinds of context, with a dot on each best."""
+    fig, ax = style.figure(height=3)
+    looks = (ORANGE, "-"), (BLUE, "--")
+    for (name, values), (colour, dash) in zip(by_context.items(), looks, strict=True):
+        (line,) = ax.semilogy(weights, values, dash, color=colour)
+        style.label_line(ax, line, name, dy=-7 if dash == "-" else 7)
+        best = int(np.argmin(values))
+        ax.plot(weights[best], values[best], "o", color=colour, ms=8)
+    ax.set(xlabel=r"Weight $\lambda$", ylabel="Validation perplexity")
+    ax.set_yticks([100, 200, 500, 1000])
+    ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    ax.minorticks_off()
     return fig
 
 
@@ -93,13 +115,13 @@ def fitting(
     fig, (left, right) = style.figure(1, 2, height=3.3)
     left.plot(perplexities, "o-", color=INK, ms=3.5, lw=1.3)
     left.set(xlabel="Step of EM", ylabel="Validation perplexity")
-    left.set_xticks(range(0, len(perplexities), 5))
-    for n, marker in (2, "o"), (3, "s"):
+    left.set_xticks(range(0, len(perplexities), 2))
+    for n in 2, 3:
         buckets = np.flatnonzero(visited[n - 1, 1:]) + 1
         right.semilogx(
             2.0 ** (buckets - 1),
             weights[n - 1, buckets],
-            marker=marker,
+            marker=ORDER_MARKERS[n],
             color=ORDER_COLOURS[n],
             label=rf"$\lambda_{n}$, {ORDER_NAMES[n]}",
         )
