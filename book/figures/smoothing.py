@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import NullLocator, PercentFormatter
 from numpy.typing import NDArray
 
 from book.figures import style
@@ -129,6 +129,33 @@ def predecessors(before: Mapping[str, Counter[str]], shown: int = 4) -> Figure:
     return d.figure
 
 
+def freed_mass(
+    title: str,
+    words: Sequence[str],
+    per_million: Mapping[str, Sequence[float]],
+    discounts: Sequence[float],
+    perplexities: Mapping[str, Sequence[float]],
+) -> Figure:
+    """For two smoothers: what some unseen words get, and perplexity by discount."""
+    fig, (left, right) = style.figure(1, 2, height=3.3)
+    rows = np.arange(len(words))
+    looks = (-0.2, ORANGE, "//", "s--"), (0.2, BLUE, "", "o-")
+    for name, (shift, colour, hatch, line) in zip(per_million, looks, strict=True):
+        paint = {"color": colour, "hatch": hatch, "ec": "white", "label": name}
+        bars = left.barh(rows + shift, per_million[name], 0.4, **paint)
+        left.bar_label(bars, fmt="%.0f", padding=3)
+        right.plot(discounts, perplexities[name], line, color=colour, label=name)
+    left.set_yticks(rows, words)
+    left.set(title=title, xlabel="Chances in a million")
+    left.margins(x=0.2)
+    left.invert_yaxis()
+    left.grid(False)
+    right.set(title="Validation perplexity", xlabel="Discount $D$")
+    right.legend()
+    fig.legend(*left.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    return fig
+
+
 def buckets(edges: Values, estimate: Values, held_out: Values, pooled: float) -> Figure:
     """The adjusted count of an unseen bigram, by bucket and with no buckets."""
     fig, ax = style.figure(height=3.3)
@@ -146,28 +173,32 @@ def _curves(ax: Axes, x: Sequence[int], curves: Mapping[str, Sequence[float]]) -
     for model, values in curves.items():
         name, colour, marker = MODELS[model]
         ax.plot(x, values, color=colour, marker=marker, label=name, linewidth=1.5)
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def by_order(orders: Sequence[int], curves: Mapping[str, Sequence[float]]) -> Figure:
     """Each model's perplexity against its order."""
     fig, ax = style.figure()
     _curves(ax, orders, curves)
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     ax.set(xlabel="Order $n$", ylabel="Validation perplexity", xticks=orders)
     return fig
 
 
 def by_size(sizes: Sequence[int], curves: Mapping[str, Sequence[float]]) -> Figure:
-    """Each model's perplexity against the size of its training text."""
-    fig, ax = style.figure()
-    _curves(ax, sizes, curves)
-    ax.set(xscale="log", yscale="log")
-    ax.set(xlabel="Training tokens (thousands)", ylabel="Validation perplexity")
-    ticks = [100, 150, 200, 300, 400, 600]
-    ax.set_xticks(sizes, [f"{size / 1000:.0f}" for size in sizes])
-    ax.set_yticks(ticks, map(str, ticks))
-    ax.xaxis.set_minor_locator(NullLocator())
-    ax.yaxis.set_minor_locator(NullLocator())
+    """Modified Kneser-Ney's perplexity by training size, and the others' excess."""
+    fig, (left, right) = style.figure(1, 2, height=4, sharex=True, width_ratios=[2, 3])
+    best = curves["kneser-ney"]
+    _curves(left, sizes, {"kneser-ney": best})
+    left.set(title="Validation perplexity", xscale="log", ylim=(0, None))
+    excess = {name: (np.divide(pp, best) - 1).tolist() for name, pp in curves.items()}
+    _curves(right, sizes, excess)
+    right.set(title="Excess over modified Kneser-Ney")
+    right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    for ax in left, right:
+        ax.set_xticks(sizes, [f"{size / 1000:.0f}" for size in sizes])
+        ax.xaxis.set_minor_locator(NullLocator())
+        ax.set_xlabel("Training tokens (thousands)")
+    fig.legend(*right.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return fig
 
 
