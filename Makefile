@@ -2,12 +2,17 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book test test-site check bench clean
+.PHONY: book pdf test test-site check bench clean
 
 # Sphinx would leave the pages and downloads of earlier builds, to be published.
 book: .venv/.book
 	rm -rf _build/html
 	jupyter-book build book --all --warningiserror --keep-going
+
+pdf: .venv/.book
+	jupyter-book build book --builder latex --all --warningiserror --keep-going
+	$(MAKE) --directory _build/latex LATEXMKOPTS="-silent -halt-on-error"
+	@echo "The PDF is _build/latex/book.pdf"
 
 test: .venv/.dev
 	OMP_NUM_THREADS=1 pytest --numprocesses auto --maxprocesses 4 --dist loadfile

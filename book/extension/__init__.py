@@ -11,6 +11,7 @@ from book.extension import (
     markup,
     notebooks,
     numbering,
+    pdf,
     questions,
     widgets,
 )
@@ -26,6 +27,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
         markup,
         notebooks,
         numbering,
+        pdf,
         questions,
         widgets,
     ):
