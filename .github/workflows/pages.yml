@@ -18,6 +18,7 @@ jobs:
     timeout-minutes: 120
     permissions:
       contents: read
+      pages: read
     env:
       BOOK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
     steps:
@@ -45,7 +46,12 @@ jobs:
           key: book-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: book-
 
+      - uses: actions/configure-pages@v6
+        id: pages
+
       - run: make book
+        env:
+          BOOK_URL: ${{ steps.pages.outputs.base_url }}
 
       - uses: actions/cache/save@v5
         if: always() && steps.cache.outcome == 'success'

@@ -5,6 +5,7 @@ import re
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.errors import ConfigError
 from sphinx.util.docutils import SphinxDirective
 
@@ -41,7 +42,13 @@ class Install(SphinxDirective):
         return [nodes.literal_block(command, command, language="text")]
 
 
+def _locate_site(app: Sphinx, config: Config) -> None:
+    """Notebooks can link back to the site only if they know where it is."""
+    config.html_baseurl = os.environ.get("BOOK_URL", config.html_baseurl)
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("config-inited", _locate_site)
     if repository():
         app.tags.add("repository")
     app.add_directive("install", Install)

@@ -157,6 +157,10 @@ const views = (() => {
       const buttons = round.options.map((option, i) =>
         make("button", { onclick: () => guess(buttons[i], i === round.answer) }, option),
       );
+      table.onkeydown = (event) => {
+        const typed = round.options.indexOf(event.key); // Where the options are letters.
+        if (typed >= 0 && !(event.ctrlKey || event.metaKey || event.altKey)) buttons[typed].click();
+      };
       table.replaceChildren(...drawAll(round.prompt), box("game-options", buttons));
       tell("");
     }

@@ -49,8 +49,6 @@
     show();
     widget.append(box("widget-controls", controls), shown);
     widget.dataset.ready = "";
-    // The theme turns the page on the left and right arrows.
-    widget.addEventListener("keydown", (event) => event.key.startsWith("Arrow") && event.stopPropagation());
   }
 
   document.querySelectorAll(".widget").forEach(build);
