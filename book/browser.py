@@ -5,6 +5,7 @@ The preview and the tests of the site share these checks.
 
 from __future__ import annotations
 
+import re
 import shutil
 
 from playwright.sync_api import Browser, Page, Playwright, Request, Response, Route
@@ -54,7 +55,7 @@ def watch(page: Page, site: str) -> list[str]:
         if request.failure != "net::ERR_ABORTED":  # as when the reader moves on
             problems.append(f"request failed: {request.url}")
 
-    page.route(lambda url: not url.startswith(site), stop)
+    page.route(re.compile(f"^(?!{re.escape(site)})"), stop)
     page.on("requestfailed", failed)
     page.on("response", answered)
     page.on("pageerror", lambda error: problems.append(f"script: {error}"))

@@ -52,7 +52,9 @@ async () => {
     !element.closest("mjx-assistive-mml") && hasText(element, virtual) && isFresh(colouring(element));
   axe.configure({ rules: [{ id: "color-contrast", matches: isSample }] });
   // Preloading would fetch the style sheets again, some from a wrong address.
-  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+  const options = { resultTypes: ["violations"], preload: false };
+  const slowAndModerate = { region: { enabled: false } };
+  const { violations } = await axe.run({ ...options, rules: slowAndModerate });
   axe.configure({ rules: [{ id: "color-contrast", matches: hasText }] });
   return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))

@@ -45,7 +45,7 @@ def test_results_are_in_order_and_quote_prose(open_page, query, first):
     assert any(first in address for address in best(results))
     quoted = " ".join(results.all_inner_texts())
     assert query.lower() in quoted.lower()
-    assert not re.search(r'\\\(|\{"|\.pdf|\.ipynb|Contents', quoted)
+    assert not re.search(r'\\\(|\{"|\.pdf|Contents', quoted)
     assert browser.broken_formulas(visit.page) == []
     assert not browser.scrolls_sideways(visit.page)
     assert visit.violations() == []

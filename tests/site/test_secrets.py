@@ -20,6 +20,8 @@ ROOT = Path(__file__).parents[2]
 VARIANTS = ROOT / "seqcourse" / "variants"
 SHORTEST_LINE = 20  # characters; a shorter line may be anyone's
 
+pytestmark = pytest.mark.xdist_group("secrets")  # One worker reads the files.
+
 
 def squeeze(text):
     """Letters, digits and operators alone, which outlast highlighting and Markdown."""
