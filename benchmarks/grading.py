@@ -1,13 +1,16 @@
-"""`seqgrade grade` against `nbgrader autograde` and `generate_feedback`."""
+"""`seqgrade grade` against nbgrader; every other command; and a student's checks."""
 
 import argparse
 import json
 import random
 import shutil
 import sqlite3
+import subprocess
 import sys
+import time
 from contextlib import chdir, closing
 from pathlib import Path
+from statistics import median
 
 from benchmarks import timing
 from benchmarks.timing import Run, heading, row
@@ -57,7 +60,8 @@ def run_all(scratch: Path, args: argparse.Namespace) -> None:
     for name in names:
         row(_compare(scratch / name, name, size, sample))
     if args.large_class:
-        _scale(scratch / "large", names[0], [size, args.large_class])
+        _scale(scratch / "large", names[0], [3, size, args.large_class])
+    time_checks(names)
 
 
 def _compare(folder: Path, name: str, size: int, sample: int) -> list[object]:
@@ -82,14 +86,74 @@ def _compare(folder: Path, name: str, size: int, sample: int) -> list[object]:
 
 
 def _scale(folder: Path, name: str, sizes: list[int]) -> None:
-    columns = "Submissions", "First run, s", "Second run, s", "Largest process, MB"
-    heading(f"Class size, on {name}", *columns)
-    for size in sizes:
-        root = _make_class(folder, name, size)
-        first, second = _seqgrade(root, name), _seqgrade(root, name)
-        megabytes = round(first.peak_bytes / 1e6)
-        row([size, f"{first.seconds:.1f}", f"{second.seconds:.1f}", megabytes])
-        shutil.rmtree(root)
+    columns = [time_commands(folder / str(size), name, size) for size in sizes]
+    heading(f"Each command, on {name}", "Command", *(f"{n} students" for n in sizes))
+    for step in columns[0]:
+        runs = [column[step] for column in columns]
+        row([step, *(f"{r.seconds:.2f} s, {r.peak_bytes / 1e6:.0f} MB" for r in runs)])
+
+
+def time_commands(root: Path, name: str, size: int) -> dict[str, Run]:
+    """An instructor's whole routine, from an empty folder."""
+    runs = {"--help": timing.run(SEQGRADE, "--help")}
+    runs["init"] = timing.run(SEQGRADE, "init", root)
+    with chdir(root):
+        runs["release"] = timing.run(SEQGRADE, "release", name)
+    timing.run(sys.executable, "-m", __name__, root, name, size)
+    download = shutil.make_archive(str(root / "download"), "zip", root / "submitted")
+    shutil.rmtree(root / "submitted")
+    with chdir(root):
+        runs["collect"] = timing.run(SEQGRADE, "collect", name, download)
+        runs["collect again"] = timing.run(SEQGRADE, "collect", name, download)
+        runs["grade"] = _seqgrade(root, name)
+        runs["grade again"] = _seqgrade(root, name)
+        runs["extend"] = timing.run(SEQGRADE, "extend", name, "student-0000", 1)
+        runs["report"] = timing.run(SEQGRADE, "report", name)
+        runs["export"] = timing.run(SEQGRADE, "export", name, "-o", "marks.csv")
+        runs["gradescope"] = timing.run(SEQGRADE, "gradescope", name, "-o", "g.zip")
+    shutil.rmtree(root)
+    return runs
+
+
+def time_checks(names: list[str]) -> None:
+    columns = "Set-up cells, s", "Median check, s", "Slowest check, s", "Which is"
+    heading("Visible checks in a Jupyter kernel", "Assignment", *columns)
+    for name in names:
+        set_up, checks = _checks_in_a_kernel(name)
+        slowest = max(checks, key=checks.__getitem__)
+        times = set_up, median(checks.values()), checks[slowest]
+        row([name, *(f"{t:.2f}" for t in times), slowest])
+
+
+def _checks_in_a_kernel(name: str) -> tuple[float, dict[str, float]]:
+    """Each task is checked on its first known mistake, and then on a right answer."""
+    from jupyter_client import BlockingKernelClient
+    from jupyter_client.manager import run_kernel
+
+    from autograder.assignment import load_assignment
+    from autograder.notebook import source_notebook
+
+    assignment, checks = load_assignment(name), {}
+    given = {cell.id: cell.source for cell in source_notebook(assignment).cells}
+    with run_kernel(stderr=subprocess.DEVNULL) as kernel:
+        assert isinstance(kernel, BlockingKernelClient)
+
+        def execute(source: str) -> float:
+            started = time.perf_counter()
+            reply = kernel.execute_interactive(source, output_hook=lambda _: None)
+            if reply["content"]["status"] != "ok":
+                sys.exit(f"this cell failed: {source}")
+            return time.perf_counter() - started
+
+        set_up = execute(given["checker"]) + execute(given["preamble"])
+        for task in assignment.tasks:
+            wrong, right = assignment.mistakes(task)[0], assignment.solution(task)
+            for kind, answer in ("wrong", wrong.source), ("right", right):
+                execute(answer)
+                checks[f"{task.name}, {kind}"] = execute(
+                    f"checker.check({task.name!r})"
+                )
+    return set_up, checks
 
 
 def _seqgrade(root: Path, name: str) -> Run:
