@@ -1,5 +1,6 @@
 """The `question` directive: a multiple-choice self-check that needs no script."""
 
+from html import escape
 from string import ascii_lowercase
 from typing import Any, ClassVar
 
@@ -28,7 +29,9 @@ def _choice(item: nodes.Element, group: str, index: int, right: bool) -> nodes.N
     """An option, and the reason that choosing it reveals."""
     option, reason = item.children
     why = f"{group}-{index}"
-    radio = f'<input type="radio" name="{group}" aria-describedby="{why}">'
+    # A label that is only a formula gives a screen reader no name.
+    named = f'aria-label="{escape(option.astext())}" aria-describedby="{why}"'
+    radio = f'<input type="radio" name="{group}" {named}>'
     label = [_html(f"<label>{radio}<span>"), *option, _html("</span></label>")]
     explanation = _explained("Right." if right else "No.", reason)
     shown = [_html(f'<div class="why" id="{why}">'), *explanation, _html("</div>")]

@@ -94,7 +94,7 @@ def tint(colour: str, strength: float = 0.16) -> str:
 
 def shade(colour: Any) -> str:
     """`colour` made dark enough for text on white."""
-    red, green, blue = (0.72 * part for part in to_rgb(colour))
+    red, green, blue = (0.66 * part for part in to_rgb(colour))
     return to_hex((red, green, blue))
 
 

@@ -54,4 +54,4 @@ def test_text_stands_out_from_its_ground(brightness):
 
     for colour in style.PALETTE:
         assert contrast(style.INK, style.tint(colour)) >= 7
-        assert contrast(style.shade(colour), "white") >= 3  # WCAG's for graphics
+        assert contrast(style.shade(colour), "white") >= 4.5  # WCAG's for text
