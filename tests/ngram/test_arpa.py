@@ -3,7 +3,6 @@
 import random
 from pathlib import Path
 
-import kenlm
 import numpy as np
 import pytest
 
@@ -62,6 +61,7 @@ def random_sentences(words, n=300):
 
 
 def check_against_kenlm(model, path, sentences):
+    kenlm = pytest.importorskip("kenlm", reason="kenlm needs Python 3.12 or earlier")
     config = kenlm.Config()
     config.show_progress = False
     theirs = kenlm.Model(str(path), config)
