@@ -30,14 +30,6 @@ jobs:
         with:
           python-version: "3.11"
 
-      # PyPI's torch for Linux brings several gigabytes of CUDA. `make` keeps this
-      # build, and installs what it needs.
-      - name: Install torch for the CPU
-        run: |
-          python -m venv .venv
-          .venv/bin/python -m pip install --no-deps --constraint constraints.txt \
-            --index-url https://download.pytorch.org/whl/cpu torch
-
       # The build decides what in the cache is out of date, so any earlier one will do.
       - uses: actions/cache/restore@v5
         id: cache

@@ -1,5 +1,6 @@
 """The `question` directive: a multiple-choice self-check that needs no script."""
 
+import re
 from html import escape
 from string import ascii_lowercase
 from typing import Any, ClassVar
@@ -9,6 +10,8 @@ from docutils.parsers.rst import directives
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
+
+TEX_MARKUP = re.compile(r"\\math\w+|\\operatorname|[\\{}]")
 
 
 def _html(text: str) -> nodes.raw:
@@ -30,7 +33,8 @@ def _choice(item: nodes.Element, group: str, index: int, right: bool) -> nodes.N
     option, reason = item.children
     why = f"{group}-{index}"
     # A label that is only a formula gives a screen reader no name.
-    named = f'aria-label="{escape(option.astext())}" aria-describedby="{why}"'
+    name = TEX_MARKUP.sub("", option.astext())
+    named = f'aria-label="{escape(name)}" aria-describedby="{why}"'
     radio = f'<input type="radio" name="{group}" {named}>'
     label = [_html(f"<label>{radio}<span>"), *option, _html("</span></label>")]
     explanation = _explained("Right." if right else "No.", reason)
