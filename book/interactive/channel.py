@@ -80,7 +80,7 @@ def em_steps(
     """The table after each iteration, and the shares that it gives in `pair`."""
     source, target = list(dictionary), list(dictionary.values())
     s = _ids(tables[0].source, source)
-    e = np.append(ibm.NULL, _ids(tables[0].target, target))
+    e = np.append([ibm.NULL], _ids(tables[0].target, target))
     taus, origins = [table.between(s, e) for table in tables], ["NULL", *target]
     word = pair.source.split()[-1]
     j = source.index(word)

@@ -82,7 +82,7 @@ def test_no_model_sees_the_future(model, text):
     changed[20:] = 3
     assert_allclose(model.score(changed)[:20], model.score(text.ids)[:20], atol=1e-12)
     # Nor the present: over every possible token 20, the scores sum to one.
-    options = (np.append(text.ids[:20], w) for w in range(len(text.vocabulary)))
+    options = (np.append(text.ids[:20], [w]) for w in range(len(text.vocabulary)))
     assert sum(np.exp(model.score(ids)[-1]) for ids in options) == pytest.approx(1)
 
 
