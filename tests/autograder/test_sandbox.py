@@ -173,7 +173,6 @@ def test_other_processes_are_out_of_reach(marker):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
         for attempt in [
             "os.kill(pid, 9)",
-            "os.pidfd_open(pid)",
             "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, pid)",
             "resource.prlimit(pid, resource.RLIMIT_NOFILE, (0, 0))",
             "os.setpriority(os.PRIO_PROCESS, pid, 19)",
@@ -184,7 +183,8 @@ def test_other_processes_are_out_of_reach(marker):
         ]:
             assert_denied(marker, f"pid = {other.pid}; {attempt}")
         seize, death_signal = f"ptrace(0x4206, {other.pid}, 0, 0)", "prctl(1, 0)"
-        for call in (seize, death_signal):
+        pidfd_open = f"syscall(434, {other.pid}, 0)"  # Not every Python's os has it.
+        for call in (seize, death_signal, pidfd_open):
             assert run(marker, f"assert ctypes.CDLL(None).{call} == -1").marks == 1
         assert other.poll() is None
 
