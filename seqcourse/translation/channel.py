@@ -93,9 +93,9 @@ class NoisyChannel(Translator):
         self, source: Int[np.ndarray, "J"], target: Int[np.ndarray, "I"]
     ) -> float:
         """Σ_j ln(ε + Σ_i τ(s_j | e_i)) + λ ln P(e) + ω I."""
-        tau = self._tau(source, np.append(ibm.NULL, target))
+        tau = self._tau(source, np.append([ibm.NULL], target))
         fidelity = np.log(FLOOR + tau.sum(axis=1)).sum()
-        log_probs = self._prior.score(self._prior_ids[np.append(target, END)])
+        log_probs = self._prior.score(self._prior_ids[np.append(target, [END])])
         fluency = log_probs.clip(min=LOWEST_LOG_PROB).sum()
         lam, omega = self.weights
         return float(fidelity + lam * fluency + omega * len(target))

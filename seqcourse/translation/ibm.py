@@ -111,7 +111,7 @@ def alignment_posterior(
     table: TranslationTable, source: Int[np.ndarray, "J"], target: Int[np.ndarray, "I"]
 ) -> Float[np.ndarray, "J I+1"]:
     """P(a_j = i | s, e), with NULL first. A row is zeros if nothing can produce s_j."""
-    tau = table.between(source, np.append(NULL, target))
+    tau = table.between(source, np.append([NULL], target))
     totals = tau.sum(axis=1, keepdims=True)
     return np.divide(tau, totals, out=np.zeros_like(tau), where=totals > 0)
 
