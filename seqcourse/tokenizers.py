@@ -85,7 +85,7 @@ class Tokenizer:
     """A way to cut a sentence and a way back. No token may hold white space."""
 
     cut: Callable[[str], list[str]]
-    join: Callable[[Sequence[str]], str] = " ".join
+    join: Callable[[Sequence[str]], str]
     lower_case: bool = False
     """Whether it drops case, which BLEU must then ignore."""
 
@@ -95,7 +95,7 @@ class Tokenizer:
 
 TOKENIZERS = {
     "words": Tokenizer(words, join_words, lower_case=True),
-    "whitespace": Tokenizer(whitespace),
+    "whitespace": Tokenizer(whitespace, " ".join),
     "chars": Tokenizer(chars, _join_chars),
     "gpt2": Tokenizer(gpt2, _join_gpt2),
 }

@@ -13,7 +13,7 @@ from seqcourse.neural.batches import score_sentences
 ORDERS = range(2, 7)
 CANDIDATES: dict[str, list[dict[str, Any]]] = {
     "mle": [{"order": order} for order in (1, 2)],
-    "additive": [{"order": 2, "alpha": alpha} for alpha in np.logspace(-4, 0, 9)],
+    "additive": [{"order": 2, "alpha": alpha} for alpha in np.logspace(-5, 1, 25)],
     "church-gale": [{"order": 2}],
 }
 

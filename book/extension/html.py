@@ -5,6 +5,9 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
+# A browser may break a line between a formula and the mark or hyphen after it.
+FORMULA_AND_MARK = re.compile(r'<span class="math [^>]*>[^<]*</span>[.,;:?)-]+')
+
 
 def _is_thebe(asset: Any) -> bool:
     body = getattr(asset, "attributes", {}).get("body", "")
@@ -35,6 +38,7 @@ def _repair(
         body = context["body"].replace('role="doc-biblioentry"', 'role="listitem"')
         # A long signature's parameters come as definitions that have no terms.
         body = re.sub(r"(?s)<dl>\n(<dd>.*?)</dl>", _parameter_lines, body)
+        body = FORMULA_AND_MARK.sub(r'<span class="unbroken">\g<0></span>', body)
         # Every exercise, solution and proof has these ids, which must be unique.
         context["body"] = re.sub(r' id="(exercise|solution|proof)-content"', "", body)
 

@@ -146,5 +146,5 @@ def growing(model: EncoderDecoder, pairs: Sequence[Pair]) -> None:
         draw,
         Choice("Meaning", pairs, text=lambda pair: pair.target),
         Slider("Width", WIDTHS, start=first.width),
-        Slider("Step", range(1, last_step + 1), start=last_step),
+        Slider("Step", range(1, last_step + 1), start=len(first.steps)),
     )

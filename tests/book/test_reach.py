@@ -97,6 +97,6 @@ def test_the_table_of_models_brings_in_no_model_that_did_not_run():
     sources = {p.relative_to(root).as_posix(): p.read_bytes() for p in paths}
     ran = ["seqcourse/neural/recipes.py", "seqcourse/neural/defaults.py"]
     reached = Reach(sources, ran, []).code
-    assert "seqcourse/neural/fixed_window.py" in reached
-    for file in set(reached) - {*ran, "seqcourse/neural/cells.py"}:
+    assert "seqcourse/catalogue.py" in reached
+    for file in set(reached) - set(ran):
         assert "FunctionDef" not in "".join(reached[file]), file
