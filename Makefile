@@ -11,7 +11,7 @@ book: .venv/.book
 
 pdf: .venv/.book
 	jupyter-book build book --builder latex --all --warningiserror --keep-going
-	$(MAKE) --directory _build/latex LATEXMKOPTS="-silent -halt-on-error"
+	$(MAKE) --directory _build/latex LATEXMKOPTS="-silent -halt-on-error -Werror"
 	@echo "The PDF is _build/latex/book.pdf"
 
 test: .venv/.dev

@@ -13,7 +13,10 @@ SPACE = "▁"
 """How the character tokeniser writes a space, so that no token is invisible."""
 
 CHINESE = "[\u3400-\u4dbf\u4e00-\u9fff、。，？！：；]"
-"""The common characters and marks of Chinese, which is written without spaces."""
+"""The common characters and marks of Chinese, which is written without spaces.
+
+:meta hide-value:
+"""
 
 MAX_MARKS = 1000
 

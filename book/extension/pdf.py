@@ -15,6 +15,10 @@ DEJAVU = Path(matplotlib.get_data_path(), "fonts", "ttf").as_posix()
 CHINESE = Path(FONT_PATH)
 FALLBACK = re.compile(r"[ℓ\u2e80-\u9fff\uff00-\uffef]+")  # not in the other fonts
 UNTITLED_PROOF = re.compile(r"({note})(\s*\\sphinxAtStartPar\s*)Proof\. ")
+EXERCISE = re.compile(r"\\label{exercise:([\w-]+)}\s*\S*?{(Exercise [\d.]+)")
+EXERCISE_LINK = re.compile(
+    r"\\hyperref\[[^\]]*:([\w-]+)}\]{Exercise \\ref{\\detokenize{[^}]*}}}"
+)
 
 FONTS = rf"""
 \setmainfont{{FreeSerif}}[Extension=.otf, UprightFont=*, ItalicFont=*Italic,
@@ -87,12 +91,21 @@ def _arrange(app: Sphinx, doctree: nodes.document, root: str) -> None:
     front[1:] = [_numbering(None), preface, *pages]
 
 
+def _link_exercises(tex: str) -> str:
+    """sphinx-exercise leaves "??" where a chapter refers to another's exercise."""
+    titles = dict(EXERCISE.findall(tex))
+    return EXERCISE_LINK.sub(
+        lambda link: rf"\hyperref[exercise:{link[1]}]{{{titles[link[1]]}}}", tex
+    )
+
+
 def _finish_tex(app: Sphinx, error: Exception | None) -> None:
     """Give Chinese its font, and a proof the title that sphinx-proof leaves out."""
     if app.builder.format == "latex" and not error:
-        for path in Path(app.outdir).glob("*.tex"):
-            text = FALLBACK.sub(r"{\\chinesefont{}\g<0>}", path.read_text("utf-8"))
-            path.write_text(UNTITLED_PROOF.sub(r"\1{Proof}\2", text), "utf-8")
+        path = Path(app.outdir, "book.tex")
+        tex = FALLBACK.sub(r"{\\chinesefont{}\g<0>}", path.read_text("utf-8"))
+        tex = UNTITLED_PROOF.sub(r"\1{Proof}\2", tex)
+        path.write_text(_link_exercises(tex), "utf-8")
 
 
 def setup(app: Sphinx) -> None:
